@@ -9,10 +9,12 @@ import argparse
 import random
 import tempfile
 import time
+from contextlib import nullcontext
+from itertools import product
 from pathlib import Path
 
 import torch
-from gpu_model import save_7b
+from gpu_model import our_attention_kernels, save_7b
 from measure import row
 from plain_generate import generate
 from transformers import AutoModelForImageTextToText, AutoProcessor
@@ -79,6 +81,7 @@ def main():
     parser.add_argument("--model", help="a checkpoint to use instead")
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--batch-sizes", type=int, nargs="*", default=[32, 74, 147])
+    parser.add_argument("--stock", action="store_true", help="leave generate() its own attention kernels")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         items = write_items(options.task, options.data, Path(scratch))
@@ -97,9 +100,9 @@ def main():
 
         plain = AutoModelForImageTextToText.from_pretrained(folder, dtype=torch.bfloat16, device_map="cuda")
         processor = AutoProcessor.from_pretrained(folder)
-        generate(plain, processor, first, 1)
-        for name, workload in workloads.items():
-            for batch_size in options.batch_sizes:
+        with nullcontext() if options.stock else our_attention_kernels(plain):
+            generate(plain, processor, first, 1)
+            for (name, workload), batch_size in product(workloads.items(), options.batch_sizes):
                 job, peer = f"GPU, {name} lengths", f"generate(), batch {batch_size}"
                 try:
                     row(job, seconds[name], peer, timed(generate, plain, processor, workload, batch_size)[0])

@@ -1,14 +1,19 @@
-"""Saves random weights in Qwen2.5-VL-7B's shape, for the GPU benchmarks. Nothing is downloaded.
+"""The models of the GPU benchmarks: random weights in Qwen2.5-VL-7B's shape, and our kernels for a peer's model.
 
-python benchmarks/gpu_model.py FOLDER
+python benchmarks/gpu_model.py FOLDER    saves the weights. Nothing is downloaded.
 """
 
 import pydoc_data.topics
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
+from torch.nn.attention import sdpa_kernel
 from transformers import AutoModelForImageTextToText
+
+from recap_eval.models.hf.engine import ATTENTION_KERNELS
+from recap_eval.models.hf.kernels import FLASH_WINDOWS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.tiny import qwen_7b_config, qwen_processor
@@ -29,6 +34,15 @@ def save_7b(folder):
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
     return folder
+
+
+@contextmanager
+def our_attention_kernels(model):
+    """Stands in for a user who has built flash-attn, so that a peer is not judged by its slowest install."""
+    if model.config.model_type == "qwen2_5_vl":
+        model.config.vision_config._attn_implementation = FLASH_WINDOWS
+    with sdpa_kernel(ATTENTION_KERNELS):
+        yield
 
 
 if __name__ == "__main__":

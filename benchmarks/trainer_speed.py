@@ -15,6 +15,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import median
 from time import perf_counter, process_time
@@ -93,6 +94,7 @@ def measure(given, tool, folder):
     places = {"model": given.checkpoint or folder / "model", "data": folder / "data.jsonl", "out": folder / tool}
     settings = {key: str(path) for key, path in places.items()} | SHARED | SETTINGS[given.model]
     settings |= DEVICES[given.device] | {"device": given.device, "steps": given.steps}
+    settings["prompts_per_pass"] = given.prompts_per_pass
     method = "recap" if tool == "recap" else "grpo"
     stage = Rl(RlRecipe(method=method, rewards={f"{__file__}:parity": 1}, **settings))
     seconds, step = [], stage.step
@@ -110,6 +112,7 @@ def measure(given, tool, folder):
         return metrics
 
     if tool == "trl":
+        from gpu_model import our_attention_kernels
         from transformers import TrainerCallback
 
         from support.trl_peer import trl_trainer
@@ -123,7 +126,8 @@ def measure(given, tool, folder):
 
         peer = trl_trainer(stage, folder / tool, lambda tokens: sum(tokens) % 2, logging_steps=1)
         peer.add_callback(Timer())
-        peer.train()
+        with nullcontext() if given.stock or given.device == "cpu" else our_attention_kernels(peer.model):
+            peer.train()
         tokens = peer.state.log_history[0]["completions/mean_length"]
     else:
         stage.step = timed
@@ -140,6 +144,8 @@ def main():
     parser.add_argument("--device", choices=DEVICES, default="cpu")
     parser.add_argument("--checkpoint", help="a checkpoint to use instead")
     parser.add_argument("--steps", type=int, default=3)
+    parser.add_argument("--prompts-per-pass", type=int, default=1)
+    parser.add_argument("--stock", action="store_true", help="on a GPU, leave TRL its own attention kernels")
     parser.add_argument("--tools", nargs="+", default=["trl", "grpo", "recap"], choices=["trl", "grpo", "recap"])
     parser.add_argument("--part", nargs=2, help=argparse.SUPPRESS)
     given = parser.parse_args()

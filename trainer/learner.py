@@ -16,7 +16,7 @@ from recap_eval.models.hf.network import Network
 from recap_eval.models.hf.weights import DTYPES
 from recap_eval.trainer.encoding import Encoder, placeholder_tokens
 from recap_eval.trainer.heads import ValueHeads
-from recap_eval.trainer.packing import Group
+from recap_eval.trainer.packing import Columns, Group, by_reply
 from recap_eval.trainer.parallel import STRATEGIES, Place
 from recap_eval.trainer.policy import Policy
 from recap_eval.trainer.recipe import Probe, Recipe, RlRecipe
@@ -25,8 +25,6 @@ from recap_eval.trainer.server import ServerSampler
 from recap_eval.trainer.weights import Weights
 
 T = TypeVar("T")
-Columns = dict[str, Tensor]
-"""By name, a value for each token of a reply."""
 
 # Not a .safetensors file, which vLLM would take for part of the model.
 VALUE_HEADS = "value_heads.pt"
@@ -75,10 +73,7 @@ class Learner:
         with self.weights.as_at_the_start() if reference else nullcontext():
             for some in self.passes(groups):
                 pack = self.policy.pack(some)
-                outputs = {name: each.cpu().split(pack.lengths) for name, each in forward(pack, probe).items()}
-                for index in range(len(pack.lengths)):
-                    # A view would take its whole pass along to the other processes.
-                    replies.append({name: pieces[index].clone() for name, pieces in outputs.items()})
+                replies += by_reply(forward(pack, probe), pack.lengths)
         return replies
 
     def update(self, items: Sequence[T], loss: Callable[[Sequence[T]], Tensor], rate_factor: float) -> float:

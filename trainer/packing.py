@@ -18,6 +18,16 @@ from recap_eval.models.hf.network import Attend
 from recap_eval.models.hf.probe import image_mass
 from recap_eval.trainer.encoding import Prompt
 
+Columns = dict[str, Tensor]
+"""By name, a value for each token of a reply."""
+
+
+def by_reply(columns: Columns, lengths: Sequence[int]) -> list[Columns]:
+    """Cut the columns of replies laid end to end into each reply's own, on the CPU."""
+    pieces = zip(*(each.cpu().split(list(lengths)) for each in columns.values()), strict=True)
+    # A view would take all the other replies along to the other processes.
+    return [{name: piece.clone() for name, piece in zip(columns, own, strict=True)} for own in pieces]
+
 
 class Group(NamedTuple):
     prompt: Prompt

@@ -17,10 +17,10 @@ from recap_eval.runs.settings import PathName
 from recap_eval.trainer.credit import ESTIMATORS, METHODS, Rollout, assign_credit, describe, scored
 from recap_eval.trainer.data import require_answers
 from recap_eval.trainer.encoding import Prompt, blackened, request_for
-from recap_eval.trainer.learner import Columns, Learner
+from recap_eval.trainer.learner import Learner
 from recap_eval.trainer.loop import Metrics, Stage, Training, train
 from recap_eval.trainer.losses import rl_terms
-from recap_eval.trainer.packing import Group
+from recap_eval.trainer.packing import Columns, Group
 from recap_eval.trainer.recipe import RlRecipe, load_recipe
 from recap_eval.trainer.rewards import Rewards
 from recap_eval.trainer.sampling import Order

@@ -1,9 +1,13 @@
 """The CUDA path's bookkeeping, on the CPU: its kernel and its graphs are replaced by what they are defined to do."""
 
+from dataclasses import replace
+from math import inf
+
 import pytest
 import torch
 
 from recap_eval.models.hf import batch, kernels
+from recap_eval.types import Intervention
 from support.generation import mixed_requests, replies
 from support.tiny import FAMILIES
 
@@ -35,12 +39,28 @@ class Replays:
         return self.functions.setdefault(len(inputs[0]), function)(*inputs)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_bursts_of_padded_steps_give_the_same_replies(tiny, family, monkeypatch):
-    requests = mixed_requests(30) + mixed_requests(5)
-    expected = replies(tiny(family), requests)
+def as_on_a_gpu(monkeypatch):
     monkeypatch.setattr(kernels, "has_flash", lambda device, dtype: True)
     monkeypatch.setattr(kernels, "ragged_attention", ragged_attention)
     monkeypatch.setattr(batch, "Graphs", Replays)
     monkeypatch.setattr(batch, "CPU_STEPS", batch.GPU_STEPS)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_bursts_of_padded_steps_give_the_same_replies(tiny, family, monkeypatch):
+    requests = mixed_requests(30) + mixed_requests(5)
+    expected = replies(tiny(family), requests)
+    as_on_a_gpu(monkeypatch)
     assert replies(tiny(family), requests, batch_size=18) == expected
+
+
+@pytest.mark.parametrize("intervention", [None, Intervention((0, 3, 9), -inf)])
+def test_a_burst_is_traced_as_its_steps_are_one_by_one(tiny, intervention, monkeypatch):
+    requests = mixed_requests(20) + [
+        replace(each, trace=number % 4 > 0, intervention=intervention) for number, each in enumerate(mixed_requests(30))
+    ]
+    expected = [reply.trace for reply in replies(tiny("qwen2_5_vl"), requests)]
+    assert any(trace and max(trace.cma) > 0.1 for trace in expected)
+    as_on_a_gpu(monkeypatch)
+    for reply, trace in zip(replies(tiny("qwen2_5_vl"), requests, batch_size=18), expected, strict=True):
+        assert (reply.trace and reply.trace.cma) == (trace and pytest.approx(trace.cma, abs=1e-5))

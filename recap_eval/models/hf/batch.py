@@ -82,19 +82,20 @@ class Batch:
             attend = self._cache.step(lengths, longest + steps, steering)
             return network.logits(network.forward(network.embed(tokens[:, None]), (cos, sin), attend)[:, 0])
 
-        picker, picked, masses = Picker(writings, steps, network.device), [], []
+        picker, picked = Picker(writings, steps, network.device), []
+        marks = self._cache.marks if any(job.request.trace for job in self.jobs) else None
         for step in range(steps):
             steering = Steering(network, self.jobs, step) if steered else None
             inputs = tokens, lengths + step, cos[:, step, None], sin[:, step, None]
             logits = graphs.run(forward, *inputs) if graphs else forward(*inputs)
             picked.append(picker.pick(logits[:count], step))
             tokens[:count] = picked[-1].clamp(min=0)
-            masses += [self._cache.marks.cma()[:count]] if self._cache.marks else []
-        for writing, new in zip(writings, torch.stack(picked, 1).tolist(), strict=True):
+            if marks:
+                marks.keep_step(self._cache.mask(inputs[1][:count], longest + steps, steering))
+        masses = marks.cma().tolist() if marks else [[]] * count
+        for job, writing, new, cma in zip(self.jobs, writings, torch.stack(picked, 1).tolist(), masses, strict=True):
             writing.extend(new)
-        if masses:
-            for job, writing, cma in zip(self.jobs, writings, torch.stack(masses, 1).tolist(), strict=True):
-                writing.cma += cma if job.request.trace else []
+            writing.cma += cma if job.request.trace else []
         return self._take_finished()
 
     def _reserve(self, rows: int, width: int) -> None:

@@ -43,6 +43,7 @@ class Cache:
         devices = [layer.input_layernorm.weight.device for layer in layers]
         self._rows = [torch.zeros(2, 0, 0, *shape, dtype=network.dtype, device=device) for device in devices]
         self._last = [torch.zeros(2, 1, 0, *shape, dtype=network.dtype, device=device) for device in devices]
+        self._heads = network.config.num_attention_heads
         self._flash = kernels.has_flash(network.device, network.dtype)
         self.marks: Marks | None = None
         """Kept from the first request that is traced or steered."""
@@ -63,10 +64,10 @@ class Cache:
         roomy = max(rows, self.shape[0]), max(width, self.shape[1])
         _resize(self._rows, *(roomy if self.could_hold(*roomy) else (rows, width)))
         if self.marks:
-            self.marks.resize(*self.shape)
+            self.marks.resize()
 
     def mark(self, row: int, is_image: Tensor) -> None:
-        self.marks = self.marks or Marks(self._rows)
+        self.marks = self.marks or Marks(self._rows, self._heads)
         self.marks.set(row, is_image)
 
     def move(self, source: int, target: int, length: int) -> None:
@@ -107,27 +108,31 @@ class Cache:
 
         return attend
 
+    def mask(self, lengths: Tensor, longest: int, steering: Steering | None) -> Tensor:
+        """[rows, keys]: what a decoding step's new tokens see or, in a steered step, the bias on their logits."""
+        visible = torch.arange(longest, device=lengths.device) <= lengths[:, None]
+        return steering.mask(visible, self.marks.is_image(*visible.shape)) if steering and self.marks else visible
+
     def step(self, lengths: Tensor, longest: int, steering: Steering | None = None) -> Attend:
         """Attention for one new token in each of the first rows, which hold `lengths` tokens so far."""
         count, width = len(lengths), self.shape[1]
+        group = self._heads // self._rows[0].shape[3]
         steps = torch.arange(count + 1, device=lengths.device, dtype=torch.int32)
-        rows, starts, used = steps[:-1].long(), steps * width, (lengths + 1).int()
+        rows, bounds, used = steps[:-1].long(), (steps * group, steps * width), (lengths + 1).int()
         # The flash kernel takes no bias, so a steered step goes without it.
-        mask = (
-            None if self._flash and not steering else torch.arange(longest, device=lengths.device) <= lengths[:, None]
-        )
-        if steering and self.marks and mask is not None:
-            mask = steering.mask(mask, self.marks.is_image(count, longest))
+        mask = None if self._flash and not steering else self.mask(lengths, longest, steering)
 
         def weigh(grouped: Tensor, keys: Tensor, values: Tensor, scale: float) -> Tensor:
-            device, group = grouped.device, grouped.shape[2]
+            device = grouped.device
             if mask is not None:
                 keys, values = (each[:count, :longest].transpose(1, 2) for each in (keys, values))
                 return scaled_dot_product_attention(grouped, keys, values, mask[:, None, None].to(device), scale=scale)
             keys, values = keys.flatten(0, 1), values.flatten(0, 1)
-            bounds = (steps * group).to(device), starts.to(device), (group, width)
+            query_starts, key_starts = (each.to(device) for each in bounds)
             flat = grouped.transpose(1, 2).flatten(0, 1)
-            output = kernels.ragged_attention(flat, keys, values, *bounds, scale, used.to(device))
+            output = kernels.ragged_attention(
+                flat, keys, values, query_starts, key_starts, (group, width), scale, used.to(device)
+            )
             return torch.unflatten(output, 0, (count, group)).transpose(1, 2)
 
         def attend(layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> Tensor:
@@ -136,8 +141,8 @@ class Cache:
             keys, values = block
             # The query heads that share a key head act as a sequence of queries, so no key is copied.
             grouped = query.reshape(count, key.shape[2], -1, query.shape[3])
-            if self.marks and self.marks.watches(layer):
-                self.marks.note(layer, weigh(grouped, keys, self.marks.as_values(keys), scale))
+            if self.marks:
+                self.marks.note(layer, grouped, scale)
             output = weigh(grouped, keys, values, scale)
             return steering.silence(layer, output) if steering else output
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 from torch.nn.attention.bias import causal_lower_right
+from torch.nn.functional import scaled_dot_product_attention
 
 from recap_eval.models.hf.probe import image_mass, middle_layers
 
@@ -47,21 +48,30 @@ def make_watchers(
 
 
 class Marks:
-    """Which of the cache's tokens are image tokens, in the form of values for the probe, and what it read last."""
+    """Which of the cache's tokens are image tokens, in the form of values for the probe, and the queries it awaits.
 
-    def __init__(self, layers: Sequence[Tensor]) -> None:
-        """`layers` are the cache's blocks."""
-        self._middle = middle_layers(len(layers))
+    The probe reads several decoding steps at once, since its cost is that of reading the keys.
+    """
+
+    def __init__(self, layers: Sequence[Tensor], heads: int) -> None:
+        """`layers` are the cache's blocks, and `heads` is the number of query heads."""
+        self._layers, self._group = layers, heads // layers[0].shape[3]
         self._blocks = {block.device: block.new_zeros(0, 0, 1, block.shape[-1]) for block in layers}
         self._device = layers[0].device
-        self.resize(*layers[0].shape[1:3])
+        self._steps: list[tuple[Tensor, list[Tensor]]] = []
+        self.resize()
 
-    def resize(self, rows: int, width: int) -> None:
+    def resize(self) -> None:
+        """Follow the cache's shape."""
+        _, rows, width, key_heads, size = self._layers[0].shape
         for device, old in self._blocks.items():
-            self._blocks[device] = old.new_zeros(rows, width, *old.shape[2:])
+            self._blocks[device] = old.new_zeros(rows, width, 1, size)
             self._blocks[device][: len(old), : old.shape[1]] = old[:rows, :width]
-        # A CUDA graph gives back one tensor, the logits, so the step writes its masses here.
-        self._masses = torch.zeros(len(self._middle), rows, device=self._device)
+        # A CUDA graph gives back one tensor, the logits, so a step leaves its queries here.
+        self._queries = {
+            layer: self._layers[layer].new_zeros(rows, key_heads, self._group, size)
+            for layer in middle_layers(len(self._layers))
+        }
 
     def set(self, row: int, is_image: Tensor) -> None:
         for block in self._blocks.values():
@@ -75,16 +85,25 @@ class Marks:
     def is_image(self, rows: int, width: int) -> Tensor:
         return self._blocks[self._device][:rows, :width, 0, 0] > 0
 
-    def watches(self, layer: int) -> bool:
-        return layer in self._middle
+    def note(self, layer: int, queries: Tensor, scale: float) -> None:
+        """`queries` is [rows, key heads, group, head size]."""
+        if layer in self._queries:
+            self._queries[layer][: len(queries)], self._scale = queries, scale
 
-    def as_values(self, keys: Tensor) -> Tensor:
-        return self._blocks[keys.device].expand_as(keys)
-
-    def note(self, layer: int, output: Tensor) -> None:
-        """`output` is what attention gave for `as_values`: [rows, key heads, group, head size]."""
-        self._masses[layer - self._middle.start, : len(output)] = output[..., 0].mean((1, 2), dtype=torch.float32)
+    def keep_step(self, mask: Tensor) -> None:
+        """Keep the queries of the step just taken, with the keys that they saw, [rows, keys]."""
+        self._steps.append((mask, [each[: len(mask)].clone() for each in self._queries.values()]))
 
     def cma(self) -> Tensor:
-        """Of each row, in the last step."""
-        return self._masses.mean(0)
+        """[rows, steps], for the steps kept since the last call."""
+        masks, queries = zip(*self._steps, strict=True)
+        self._steps, masses, (rows, width) = [], [], masks[0].shape
+        mask = torch.stack(masks, 1).repeat_interleave(self._group, 1)[:, None]
+        for layer, asked in zip(self._queries, zip(*queries, strict=True), strict=True):
+            keys = self._layers[layer][0, :rows, :width].transpose(1, 2)
+            values = self._blocks[keys.device][:rows, :width].transpose(1, 2).expand_as(keys)
+            output = scaled_dot_product_attention(
+                torch.cat(asked, 2), keys, values, mask.to(keys.device), scale=self._scale
+            )
+            masses.append(output[..., 0].to(self._device))
+        return torch.unflatten(torch.stack(masses), 3, (-1, self._group)).mean((0, 2, 4), dtype=torch.float32)

@@ -12,6 +12,7 @@ from torch.nn.attention import sdpa_kernel
 
 from recap_eval.errors import RunStopped
 from recap_eval.images import Picture
+from recap_eval.lookahead import in_threads
 from recap_eval.models.chat import Chat
 from recap_eval.models.hf.engine import ATTENTION_KERNELS
 from recap_eval.models.hf.families import Family, Images
@@ -35,6 +36,10 @@ class Prompt:
 
 def request_for(task: Task, sample: Sample, style: str) -> Request:
     return task.request(sample, [source.load() for source in sample.images], style, Decoding())
+
+
+def requests_for(task: Task, samples: Sequence[Sample], style: str) -> list[Request]:
+    return list(in_threads(lambda sample: request_for(task, sample, style), samples))
 
 
 class Encoder:

@@ -12,7 +12,7 @@ from recap_eval.runs.launcher import Team
 from recap_eval.runs.plan import load_parts
 from recap_eval.runs.settings import make_settings
 from recap_eval.stats.revisit import rap
-from recap_eval.trainer.encoding import request_for
+from recap_eval.trainer.encoding import requests_for
 from recap_eval.trainer.learner import Learner
 from recap_eval.trainer.packing import Group
 from recap_eval.trainer.recipe import Evaluation, Probe
@@ -67,7 +67,7 @@ def evaluate(learner: Learner, part: Screened, style: str, decoding: Decoding, t
 def _score(
     learner: Learner, part: Screened, indices: Sequence[int], style: str, decoding: Decoding
 ) -> Iterator[tuple[int, Scored]]:
-    prompts = learner.encoder.prompts([request_for(part.task, part.samples[index], style) for index in indices])
+    prompts = learner.encoder.prompts(requests_for(part.task, [part.samples[index] for index in indices], style))
     replies = [group[0].reply for group in learner.sample([Order(prompt, [decoding]) for prompt in prompts])]
     groups = [Group(p, [torch.tensor(reply.token_ids or (0,))]) for p, reply in zip(prompts, replies, strict=True)]
     # The published probe, whatever the recipe trains with, so that RAP compares across runs.

@@ -45,7 +45,7 @@ class Learner:
             value_rate = recipe.rate if rl.recap.literal else rl.recap.value_learning_rate
 
         # The engine runs a different number of passes in each process, and in one dtype.
-        shares = place.sharding == "none" and (place.dtype == "float32" or recipe.lora_rank)
+        shares = place.sharding == "none" and place.dtype == "float32"
         self._sampler: LocalSampler | ServerSampler | None = server
         if not server and (rl or recipe.evaluation):
             own_heads = heads and deepcopy(heads).requires_grad_(False)
@@ -113,8 +113,7 @@ class Learner:
                     target.get_parameter(name).copy_(self.strategy.whole(weight))
 
     def _policy(self, model: Any, heads: ValueHeads | None = None) -> Policy:
-        network, recipe = Network(model, self._family, trains=True), self._recipe
-        network.device, network.dtype = self._place.device, DTYPES[self._place.dtype]
+        network, recipe = Network(model, self._family, (self._place.device, DTYPES[self._place.dtype])), self._recipe
         if not isinstance(recipe, RlRecipe):
             return Policy(network, encodes=recipe.train_vision).eval()
         sampling: dict[str, Any] = {"banned": placeholder_tokens(self._family.chat), "temperature": recipe.temperature}

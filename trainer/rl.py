@@ -16,7 +16,7 @@ from recap_eval.runs.launcher import Team
 from recap_eval.runs.settings import PathName
 from recap_eval.trainer.credit import ESTIMATORS, METHODS, Rollout, assign_credit, describe, scored
 from recap_eval.trainer.data import require_answers
-from recap_eval.trainer.encoding import Prompt, blackened, request_for
+from recap_eval.trainer.encoding import Prompt, blackened, requests_for
 from recap_eval.trainer.learner import Learner
 from recap_eval.trainer.loop import Metrics, Stage, Training, train
 from recap_eval.trainer.losses import rl_terms
@@ -101,7 +101,7 @@ class Rl(Stage):
 
     def _sample(self, learner: Learner, samples: Sequence[Sample], seeds: Sequence[tuple[int, ...]]) -> list[Sampled]:
         recipe = self.recipe
-        prompts = learner.encoder.prompts([request_for(self.task, sample, self.style) for sample in samples])
+        prompts = learner.encoder.prompts(requests_for(self.task, samples, self.style))
 
         def decoding(*seed: int) -> Decoding:
             own = int(digest(seed)[:12], 16)

@@ -37,7 +37,7 @@ class LocalSampler(Network):
     """A network that never writes an image placeholder, and reads RECAP's values as it writes, to spare a pass."""
 
     def __init__(self, model: Any, family: Family, batch_size: int | None, value_heads: ValueHeads | None) -> None:
-        super().__init__(model, family, trains=True)
+        super().__init__(model, family, (model.device, model.dtype))
         self.value_heads = value_heads
         self._value_columns = len(value_heads.bias) if value_heads else 0
         self._family, self._batch_size = family, batch_size or (64 if self.device.type == "cpu" else 256)

@@ -9,7 +9,7 @@ from torch import Tensor
 from recap_eval.errors import InputError
 from recap_eval.runs.launcher import Team, launched_share
 from recap_eval.runs.settings import PathName
-from recap_eval.trainer.encoding import ReplyEncoder, request_for
+from recap_eval.trainer.encoding import ReplyEncoder, requests_for
 from recap_eval.trainer.learner import Learner
 from recap_eval.trainer.loop import Metrics, Stage, Training, train
 from recap_eval.trainer.packing import Group
@@ -40,7 +40,7 @@ class Sft(Stage):
         return len(self._reply(sample))
 
     def step(self, learner: Learner, team: Team, step: int, samples: Sequence[Sample], rate_factor: float) -> Metrics:
-        prompts = learner.encoder.prompts([request_for(self.task, sample, self.style) for sample in samples])
+        prompts = learner.encoder.prompts(requests_for(self.task, samples, self.style))
         groups = [Group(prompt, [self._reply(sample)]) for prompt, sample in zip(prompts, samples, strict=True)]
         tokens, losses = sum(team.gather(sum(len(group.replies[0]) for group in groups))), []
 

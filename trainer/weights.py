@@ -48,12 +48,12 @@ class Weights:
         self._start = [REFERENCE] if checkpoint.adapter else []
 
     def copy(self) -> Any:
-        """A whole, frozen model in the run's dtype, which shares the frozen tower. Made before sharding."""
-        device, dtype = self._place.device, DTYPES[self._place.dtype]
+        """A whole, frozen model in the run's dtype. Made before sharding, it shares what will stay as it is."""
+        device, dtype, sharded = self._place.device, DTYPES[self._place.dtype], self._place.sharding != "none"
         copies = {
-            id(weight): weight
-            if weight in self._frozen_tower
-            else nn.Parameter(weight.detach().to(device, dtype, copy=True), requires_grad=False)
+            id(weight): nn.Parameter(weight.detach().to(device, dtype, copy=True), requires_grad=False)
+            if weight.requires_grad or (sharded and weight not in self._frozen_tower)
+            else weight
             for weight in self.model.parameters()
         }
         return deepcopy(self.model, copies)

@@ -1,49 +1,14 @@
-"""The CUDA path's bookkeeping, on the CPU: its kernel and its graphs are replaced by what they are defined to do."""
+"""The bookkeeping of the CUDA path, on the CPU."""
 
 from dataclasses import replace
 from math import inf
 
 import pytest
-import torch
 
-from recap_eval.models.hf import batch, kernels
 from recap_eval.types import Intervention
+from support.cuda_path import as_on_a_gpu
 from support.generation import mixed_requests, replies
 from support.tiny import FAMILIES
-
-
-def ragged_attention(query, key, value, query_starts, key_starts, longest, scale, keys_used=None):
-    assert query_starts.dtype == key_starts.dtype == torch.int32
-    assert query_starts[-1] == len(query) and query_starts.diff().max() <= longest[0]
-    used = key_starts.diff() if keys_used is None else keys_used
-    assert (used <= key_starts.diff()).all() and used.max() <= longest[1]
-    outputs = []
-    for asking, start, count in zip(query.split(query_starts.diff().tolist()), key_starts, used, strict=False):
-        heads_first = (
-            each.transpose(0, 1) for each in (asking, key[start : start + count], value[start : start + count])
-        )
-        outputs.append(torch.nn.functional.scaled_dot_product_attention(*heads_first, scale=scale).transpose(0, 1))
-    return torch.cat(outputs)
-
-
-class Replays:
-    """Like a graph, it keeps the first function of each size, with all that this has closed over."""
-
-    def __init__(self, device):
-        self.forget()
-
-    def forget(self):
-        self.functions = {}
-
-    def run(self, function, *inputs):
-        return self.functions.setdefault(len(inputs[0]), function)(*inputs)
-
-
-def as_on_a_gpu(monkeypatch):
-    monkeypatch.setattr(kernels, "has_flash", lambda device, dtype: True)
-    monkeypatch.setattr(kernels, "ragged_attention", ragged_attention)
-    monkeypatch.setattr(batch, "Graphs", Replays)
-    monkeypatch.setattr(batch, "CPU_STEPS", batch.GPU_STEPS)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -64,3 +29,16 @@ def test_a_burst_is_traced_as_its_steps_are_one_by_one(tiny, intervention, monke
     as_on_a_gpu(monkeypatch)
     for reply, trace in zip(replies(tiny("qwen2_5_vl"), requests, batch_size=18), expected, strict=True):
         assert (reply.trace and reply.trace.cma) == (trace and pytest.approx(trace.cma, abs=1e-5))
+
+
+def test_replies_to_one_prompt_share_its_prefill_and_stay_their_own(tiny, monkeypatch):
+    requests = [
+        replace(each, decoding=replace(each.decoding, temperature=1, seed=seed), trace=seed > 1)
+        for each in mixed_requests(12)
+        for seed in range(5)
+    ]
+    expected = replies(tiny("qwen2_5_vl"), requests, batch_size=1)
+    as_on_a_gpu(monkeypatch)
+    for reply, alone in zip(replies(tiny("qwen2_5_vl"), requests, batch_size=18), expected, strict=True):
+        assert reply.token_ids == alone.token_ids
+        assert (reply.trace and reply.trace.cma) == (alone.trace and pytest.approx(alone.trace.cma, abs=1e-5))

@@ -16,6 +16,7 @@ from recap_eval.trainer.packing import Group
 from recap_eval.trainer.recipe import Probe, Vppo
 from recap_eval.trainer.sampling import Order
 from recap_eval.types import Decoding, Request
+from support.cuda_path import as_on_a_gpu
 from support.generation import load_plain, picture, plain_inputs
 from support.tiny import FAMILIES
 from support.training import ALONE, open_rl
@@ -42,9 +43,12 @@ def plain_pass(model, processor, request, reply, **options):
     return inputs["input_ids"][0], model(**inputs, **options)
 
 
+@pytest.mark.parametrize("gpu_kernels", [False, True])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_packed_and_plain_passes_give_the_same_gradients(tiny, training_set, family, monkeypatch):
+def test_packed_and_plain_passes_give_the_same_gradients(tiny, training_set, family, gpu_kernels, monkeypatch):
     """With the tower trained, checkpointing on, logits in several chunks, and images of several sizes in one row."""
+    if gpu_kernels:
+        as_on_a_gpu(monkeypatch)
     monkeypatch.setitem(heads.CHUNK_LOGITS, "cpu", 10_000)
     monkeypatch.setattr(kernels, "FEWEST_WEIGHTS", 4096)
     stage, learner = open_rl(
@@ -106,6 +110,17 @@ def test_the_sampler_reads_what_a_pass_would(tiny, training_set, family):
         torch.testing.assert_close(sampled["sampler_logp"], read["logp"], atol=2e-4, rtol=0)
         torch.testing.assert_close(sampled["revisit"], read["revisit"], atol=5e-3, rtol=0)
         torch.testing.assert_close(sampled["value"], read["value"], atol=2e-2, rtol=0)
+
+
+def test_a_16_bit_sampler_follows_the_adapter_and_shares_every_other_weight(tiny, training_set):
+    stage, learner = open_rl(tiny("qwen2_5_vl"), training_set, lora_rank=4, dtype="bfloat16")
+    weights = set(learner.weights.model.parameters())
+    trained = {weight for weight in weights if weight.requires_grad}
+    assert weights - set(learner._sampler.model.parameters()) == trained
+    for weight in trained:
+        torch.nn.init.normal_(weight, std=0.1)
+    metrics = stage.step(learner, ALONE, 1, stage.samples[:4], 1.0)
+    assert metrics["kl"] > 0.3 and metrics["sampler_gap"] < 0.1
 
 
 def test_a_placeholder_is_never_sampled_even_when_it_is_the_likeliest(tiny, training_set):

@@ -1,7 +1,7 @@
 """The replies being written together: adding prompts to them, and decoding them a few tokens further."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 import torch
 from torch import Tensor
@@ -49,7 +49,7 @@ class Batch:
         writers = [job for job in jobs if job.writing]
         if writers:
             self._reserve(len(self.jobs) + len(writers), max(len(job.passes[0].tokens) for job in self.jobs + writers))
-        outputs = self._prefill(jobs, {job: row for row, job in enumerate(writers, len(self.jobs))})
+        outputs = self._prefill(jobs)
         scored = [(job, self._score(job, outputs[job])) for job in jobs if not job.writing]
         # A steered job decodes its prompt's last token once more, so that its first token is steered too.
         if starters := [job for job in writers if not job.request.intervention]:
@@ -104,35 +104,40 @@ class Batch:
         if self._graphs and self._cache.shape != before:
             self._graphs.forget()
 
-    def _prefill(self, jobs: Sequence[Job], rows: dict[Job, int]) -> dict[Job, list[Tensor]]:
+    def _prefill(self, jobs: Sequence[Job]) -> dict[Job, list[Tensor]]:
         """The last layer's output at the end of each of the jobs' passes, [outputs, hidden]."""
-        network = self._network
+        network, free_row = self._network, len(self.jobs)
+        groups = [list(alike) for _, alike in groupby(jobs, _prefill_key)]
         segments, embeddings, positions = [], [], []
-        for job in jobs:
-            self._watch(job, rows.get(job))
+        for job, *others in groups:
+            rows = slice(free_row, free_row := free_row + 1 + len(others)) if job.writing else None
+            self._watch(job, rows)
             for (tokens, outputs), watcher in zip_longest(job.passes, job.watchers):
                 start = min(self._shared_with_last(tokens, job.images), len(tokens) - outputs)
-                segments.append(Segment(start, len(tokens), rows.get(job), watcher))
+                segments.append(Segment(start, len(tokens), rows, watcher))
                 embeddings.append(self._embed(tokens, job.images, start))
                 prompt_positions = network.family.positions(network.model, tokens, job.images)
                 positions.append(prompt_positions[..., start:])
                 job.next_position = int(prompt_positions.max()) + 1
                 self._last_tokens, self._last_images = tokens, job.images
+            for other in others:
+                other.next_position, other.watchers = job.next_position, job.watchers
         rotary = network.rotary(torch.cat(positions, -1).unsqueeze(-2))
         hidden = network.forward(torch.cat(embeddings)[None], rotary, self._cache.prefill(segments))
         pieces = iter(hidden[0].split([len(each) for each in embeddings]))
-        return {job: [next(pieces)[-outputs:] for _, outputs in job.passes] for job in jobs}
+        ends = [[next(pieces)[-outputs:] for _, outputs in group[0].passes] for group in groups]
+        return {job: own for group, own in zip(groups, ends, strict=True) for job in group}
 
-    def _watch(self, job: Job, row: int | None) -> None:
+    def _watch(self, job: Job, rows: slice | None) -> None:
         """Get ready to read or change a job's attention on its images, if it asks for that."""
         request, network = job.request, self._network
         if not (request.trace or request.replay or request.intervention):
             return
         is_image = (job.passes[-1].tokens == self._image_token).to(network.device, non_blocking=True)
-        if row is not None:
+        if rows:
             if self._graphs and not self._cache.marks:
                 self._graphs.forget()
-            self._cache.mark(row, is_image)
+            self._cache.mark(rows, is_image)
         if not (request.intervention or request.continuations):
             job.watchers = make_watchers(is_image, job.passes, len(network.decoder.layers), replay=bool(request.replay))
 
@@ -180,6 +185,13 @@ class Batch:
         if any(reply.error for _, reply in finished):
             self._cache.wipe()
         return finished
+
+
+def _prefill_key(job: Job) -> object:
+    """Equal for jobs that one prefill serves, such as a group's rollouts."""
+    if not job.writing:
+        return job
+    return id(job.images), job.passes[0].tokens.numpy().tobytes(), job.request.trace, bool(job.request.intervention)
 
 
 def _writings(jobs: Sequence[Job]) -> list[Writing]:

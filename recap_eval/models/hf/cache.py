@@ -20,8 +20,8 @@ class Segment(NamedTuple):
 
     start: int
     end: int
-    row: int | None
-    """Where decoding goes on, if it does."""
+    rows: slice | None
+    """Where decoding goes on, if it does: one row for each reply to this prompt."""
     watcher: Watcher | None = None
 
 
@@ -66,9 +66,9 @@ class Cache:
         if self.marks:
             self.marks.resize()
 
-    def mark(self, row: int, is_image: Tensor) -> None:
+    def mark(self, rows: slice, is_image: Tensor) -> None:
         self.marks = self.marks or Marks(self._rows, self._heads)
-        self.marks.set(row, is_image)
+        self.marks.set(rows, is_image)
 
     def move(self, source: int, target: int, length: int) -> None:
         for block in self._rows:
@@ -93,7 +93,7 @@ class Cache:
             last, outputs = self._last[layer], []
             keys, values = last.transpose(2, 3)
             queries, entries = query.transpose(1, 2).split(lengths, 2), torch.stack([key, value]).split(lengths, 2)
-            for (start, end, row, watch), mask, asking, entry in zip(segments, masks, queries, entries, strict=True):
+            for (start, end, rows, watch), mask, asking, entry in zip(segments, masks, queries, entries, strict=True):
                 last[:, :, start:end] = entry
                 outputs.append(
                     scaled_dot_product_attention(
@@ -102,8 +102,8 @@ class Cache:
                 )
                 if watch:
                     watch(layer, asking, keys[:, :, :end], scale)
-                if row is not None:
-                    self._rows[layer][:, row, :end] = last[:, 0, :end]
+                if rows:
+                    self._rows[layer][:, rows, :end] = last[:, :, :end]
             return torch.cat(outputs, 1)
 
         return attend

@@ -31,10 +31,14 @@ def ragged_attention(
     longest: tuple[int, int],
     scale: float,
     keys_used: Tensor | None = None,
+    causal: bool = False,
 ) -> Tensor:
-    """Unmasked attention within each of several sequences laid end to end: [tokens, heads, head size]."""
+    """Attention within each of several sequences laid end to end: [tokens, heads, head size].
+
+    If it is `causal`, a sequence's queries are those of its last keys.
+    """
     output: Tensor = torch.ops.aten._flash_attention_forward(
-        query, key, value, query_starts, key_starts, *longest, 0.0, False, False, scale=scale, seqused_k=keys_used
+        query, key, value, query_starts, key_starts, *longest, 0.0, causal, False, scale=scale, seqused_k=keys_used
     )[0]
     return output
 
@@ -108,11 +112,19 @@ def pack_linears(model: Any) -> None:
             model.set_submodule(name, PackedLinear(model.get_submodule(name)))
 
 
+class FusedNorm(nn.RMSNorm):
+    """One kernel, where transformers' RMS norm is eight. In 16 bits it also rounds once less."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        # The kernel adds in float32 by itself, and takes a weight of its input's dtype only.
+        with torch.autocast(x.device.type, enabled=False):
+            return nn.functional.rms_norm(x, self.normalized_shape, self.weight.to(x.dtype), self.eps)
+
+
 def fuse_norms(model: Any) -> None:
-    """PyTorch's RMS norm is one kernel, where transformers' is eight. In 16 bits it also rounds once less."""
     for name, old in list(model.named_modules()):
         if type(old).__name__.endswith("RMSNorm"):
-            fused = nn.RMSNorm(old.weight.shape, old.variance_epsilon, device="meta")
+            fused = FusedNorm(old.weight.shape, old.variance_epsilon, device="meta")
             fused.weight = old.weight
             model.set_submodule(name, fused)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface
 
@@ -28,19 +29,20 @@ AttentionInterface.register(DELEGATED, _delegated)
 class Network:
     """The model's own layers compute everything but attention, which each pass brings with it."""
 
-    def __init__(self, model: Any, family: Family, *, trains: bool = False) -> None:
+    def __init__(self, model: Any, family: Family, trains_on: tuple[torch.device, torch.dtype] | None = None) -> None:
+        """`trains_on` is where a model that learns computes. Its weights may be in float32, or not yet there."""
         self.model = model
         self.family = family
         self.decoder = model.get_decoder()
         self.config = self.decoder.config
-        self.device = model.get_input_embeddings().weight.device
-        self.dtype = model.dtype
+        self.device: torch.device = trains_on[0] if trains_on else model.get_input_embeddings().weight.device
+        self.dtype: torch.dtype = trains_on[1] if trains_on else model.dtype
         self.devices = {parameter.device for parameter in model.parameters()}
         self.config._attn_implementation = DELEGATED
         family.tune(model)
-        (kernels.speed_up_training if trains else kernels.pack_linears)(model)
+        (kernels.speed_up_training if trains_on else kernels.pack_linears)(model)
         # Across several devices, each layer has a hook that moves its inputs, which a new layer would lack.
-        if not trains and len(self.devices) == 1 and kernels.has_flash(self.device, self.dtype):
+        if (trains_on or len(self.devices) == 1) and kernels.has_flash(self.device, self.dtype):
             kernels.fuse_norms(model)
 
     def encode(self, images: Images) -> Tensor:

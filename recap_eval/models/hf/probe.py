@@ -14,6 +14,11 @@ def middle_layers(count: int) -> range:
     return range(count // 3, max(2 * count // 3, 1))
 
 
+def as_values(is_image: Tensor, keys: Tensor) -> Tensor:
+    """The fast kernels want values as wide as the keys. `is_image` broadcasts to the keys' other dimensions."""
+    return is_image.to(keys)[..., None].expand_as(keys).contiguous()
+
+
 @torch.no_grad()
 def image_mass(query: Tensor, keys: Tensor, is_image: Tensor, mask: Tensor | None, scale: float | None) -> Tensor:
     """Each query's attention on the image keys, as float32 [batch, heads, queries].
@@ -21,7 +26,7 @@ def image_mass(query: Tensor, keys: Tensor, is_image: Tensor, mask: Tensor | Non
     `query` is [batch, heads, queries, head size], `keys` is [batch, key heads, keys, head size] and `is_image` is
     [batch, keys]. `mask` is anything that SDPA takes, such as `causal_lower_right`. None hides no key.
     """
-    # The fast kernels want values as wide as the keys.
-    indicator = is_image.to(keys)[:, None, :, None].expand_as(keys).contiguous()
-    output = scaled_dot_product_attention(query, keys, indicator, mask, scale=scale, enable_gqa=True)
+    output = scaled_dot_product_attention(
+        query, keys, as_values(is_image[:, None], keys), mask, scale=scale, enable_gqa=True
+    )
     return output[..., 0].to(torch.float32, copy=True)

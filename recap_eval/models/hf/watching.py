@@ -73,10 +73,10 @@ class Marks:
             for layer in middle_layers(len(self._layers))
         }
 
-    def set(self, row: int, is_image: Tensor) -> None:
+    def set(self, rows: slice, is_image: Tensor) -> None:
         for block in self._blocks.values():
-            block[row] = 0
-            block[row, : len(is_image)] = is_image.to(block)[:, None, None]
+            block[rows] = 0
+            block[rows, : len(is_image)] = is_image.to(block)[:, None, None]
 
     def move(self, source: int, target: int) -> None:
         for block in self._blocks.values():

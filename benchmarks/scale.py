@@ -76,12 +76,10 @@ FUNCTIONS = {
     "report()": "report(runs, out + '/report.html')",
     "export()": "export(runs[0], 'csv', out)",
 }
-MANY_CALLS = ("data reformulate", "data translate", "data generate", *(n for n in COMMANDS if n.startswith("revisit")))
 # What grows, the usual size, and the commands that it bears on.
 AXES = [
-    ("items", Size(), [name for name in COMMANDS if name not in MANY_CALLS]),
+    ("items", Size(), COMMANDS),
     ("items", Size(), FUNCTIONS),
-    ("items", Size(items=100), MANY_CALLS),
     ("megapixels", Size(items=12, megapixels=2.4), ("run", "run, tiny model", "sweep", "study create", "report")),
     ("tokens", Size(), ("run", "score", "judge answers")),
     ("tokens", Size(traced=True), ("score RUN", "leaderboard", "report", "export csv")),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from errno import EDQUOT, EFBIG, ENOSPC
 from math import inf
 
 
@@ -20,10 +21,12 @@ class RunStopped(Exception):
 
 @contextmanager
 def writing_to(place: object) -> Iterator[None]:
-    """For a place that the user named: a failure to write there is bad input."""
+    """For a place that the user named: a failure to write there is bad input, unless it only lacks room."""
     try:
         yield
     except OSError as error:
+        if error.errno in (ENOSPC, EDQUOT, EFBIG):
+            raise
         raise InputError(f"cannot write {place}: {error.strerror}.") from error
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from recap_eval.errors import InputError
+from recap_eval.errors import InputError, writing_to
 from recap_eval.files import json_lines, replacing, write_text
 from recap_eval.images import ImageSource
 from recap_eval.tasks.base import Dataset, Task
@@ -101,7 +101,5 @@ def write_set(path: Path, worked: Iterable[tuple[Sample, str]]) -> None:
         filled = {name: value for name, value in row.items() if value not in (None, "", (), [])}
         return json_lines([filled])
 
-    try:
+    with writing_to(path):
         write_text(path, starmap(line, worked), keep_earlier=True)
-    except (PermissionError, FileExistsError, NotADirectoryError) as error:
-        raise InputError(f"cannot write {path}: {error.strerror}.") from error

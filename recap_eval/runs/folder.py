@@ -19,7 +19,7 @@ from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
-from recap_eval.errors import InputError
+from recap_eval.errors import InputError, writing_to
 from recap_eval.files import digest, duplicate, file_digest, json_lines, json_text, replacing, sync, write_text
 from recap_eval.runs.differences import differences
 from recap_eval.runs.results import Record, Result, Results
@@ -130,7 +130,7 @@ def default_folder(*names: str) -> Path:
 def claim(folder: Path) -> Iterator[None]:
     """Make the folder and be its only writer. A second process waits, and then finds the replies there."""
     with ExitStack() as stack:
-        try:
+        with writing_to(f"{folder} as the run folder"):
             folder.mkdir(parents=True, exist_ok=True)
             lock = FileLock(folder / ".lock")
             try:
@@ -138,8 +138,6 @@ def claim(folder: Path) -> Iterator[None]:
             except Timeout:
                 logger.warning("Another process is writing %s. Waiting for it to finish.", folder)
                 stack.enter_context(lock)
-        except OSError as error:
-            raise InputError(f"cannot use {folder} as the run folder: {error.strerror}.") from error
         _settle(folder)
         with _marked(folder) if (folder / RESULTS).exists() else nullcontext():
             yield

@@ -19,9 +19,9 @@ WRITERS = {
 }
 
 
-def check_stopped(ended, folder, statuses=(1, 2)):
+def check_stopped(ended, folder):
     messages = [line for line in ended.stderr.splitlines() if line.startswith(("Stopped:", "Error:"))]
-    assert ended.status in statuses and len(messages) == 1, ended.stderr
+    assert ended.status == 1 and len(messages) == 1, ended.stderr
     assert any(cause in messages[0] for cause in ("No space left", "File too large", "disk full")), messages
     assert "[Errno" not in messages[0] and "Exception ignored" not in ended.stderr, ended.stderr
     assert not scratch_files(folder)

@@ -1,6 +1,6 @@
 """Getting verdicts from a model. Only a readable verdict is stored, and a stored one is never asked for again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from recap_eval.types import Reply, Request
 BYTES_PER_TOKEN = 4
 
 Ask = Callable[[Sequence[Query]], list[Verdict]]
+Numbered = Iterable[tuple[int, Query]]
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,18 @@ class Asker:
         An unreadable reply is followed by the query's next form. A failed call is not: the back end has retried it.
         """
         verdicts: dict[int, Verdict] = {}
-        pending, attempt = dict(enumerate(queries)), 0
+        pending, attempt = list(range(len(queries))), 0
         label = f"Judge {Path(self._model.name).name}"
         with progress_bar(label, len(queries), show=progress and bool(queries)) as tick:
             while pending:
                 try:
-                    self._round(pending, attempt, store, verdicts, tick)
+                    self._round(((number, queries[number]) for number in pending), attempt, store, verdicts, tick)
                     attempt += 1
                 except (RunStopped, InputError) as error:
                     if self._stopped:
                         raise
                     self._stopped = str(error)
-                pending = {number: query for number, query in pending.items() if number not in verdicts}
+                pending = [number for number in pending if number not in verdicts]
         return [verdicts[number] for number in range(len(queries))]
 
     def rehearse(self, queries: Sequence[Query], store: ReplyStore, costs: dict[str, Cost]) -> list[Verdict]:
@@ -74,7 +75,7 @@ class Asker:
         return verdicts
 
     def _round(
-        self, queries: dict[int, Query], attempt: int, store: ReplyStore, settled: dict[int, Verdict], tick: Tick
+        self, queries: Numbered, attempt: int, store: ReplyStore, settled: dict[int, Verdict], tick: Tick
     ) -> None:
         """Put each query in its form of this number. Those that do not reach `settled` have another form to try."""
         asked: dict[int, Query] = {}
@@ -84,7 +85,7 @@ class Asker:
             tick(reused)
 
         def jobs() -> Iterator[tuple[tuple[int, Request, bool], Request]]:
-            for number, query in queries.items():
+            for number, query in queries:
                 try:
                     requests = self._attempts(query)
                 except ItemError as error:

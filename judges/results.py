@@ -1,10 +1,11 @@
 """The stored results of the chain judge and of the rating study. Shares are between 0 and 1."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, PlainSerializer, TypeAdapter
 
 from recap_eval.errors import InputError
 from recap_eval.types import Metric
@@ -23,7 +24,8 @@ class Case(BaseModel):
     id: str
     group: str
     question: str
-    chains: dict[str, str]
+    chains: Annotated[Mapping[str, str], PlainSerializer(dict)]
+    """Those of a new selection wait on disk."""
 
 
 class Rating(BaseModel):

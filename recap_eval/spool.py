@@ -82,3 +82,7 @@ class Spooled(Mapping[K, V], Generic[K, V]):
 
     def __len__(self) -> int:
         return len(self._places)
+
+    def __reduce__(self) -> tuple[type[dict[K, V]], tuple[list[tuple[K, V]]]]:
+        """A copy, or another process, gets a plain dictionary."""
+        return dict, (list(self.items()),)

@@ -35,5 +35,5 @@ def writer(out: Path | str | None, formats: Mapping[str, Format[Report]]) -> Cal
 
 def as_json(report: BaseModel) -> Iterator[str]:
     """As `json_text`, in pieces: a judge's results hold every chain."""
-    yield from json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(report.model_dump())
+    yield from json.JSONEncoder(ensure_ascii=False, indent=2, default=BaseModel.model_dump).iterencode(dict(report))
     yield "\n"

@@ -62,9 +62,11 @@ def select(
     pixels = cache(_pixels)
     cases, images = [], []
     for key in filter(drawn.__contains__, shared):
-        sample = _same_item(samples.get(key), [own[key] for own in records.values()], pixels)
+        sample = _same_item(samples.get(key), [each[key] for each in records.values()], pixels)
         question = prompts.render(sample, "raw")
-        cases.append(Case(task=key[0], id=key[1], group=sample.cluster, question=question, chains=shown[key]))
+        own = Spooled.of(shown[key].items(), spool)
+        # Validating would read the chains into memory.
+        cases.append(Case.model_construct(task=key[0], id=key[1], group=sample.cluster, question=question, chains=own))
         images.append(sample.images)
     methods = {source.label: str(source.run.path) for source in found}
     return Selection(methods, cases, images, len(shared) - len(differing))

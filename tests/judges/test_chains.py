@@ -1,6 +1,7 @@
 """The chain judge."""
 
 import json
+import pickle
 
 import pytest
 
@@ -42,6 +43,9 @@ def test_three_methods_are_ranked_blind_and_in_both_orders(tmp_path, serve):
     assert {(bias.first.value, bias.consistent) for bias in results.judges[0].position_bias} == {(0.5, 1)}
     assert load_results(tmp_path / "out") == results == judge_chains(runs, [at(server)], tmp_path / "out")
     assert len(server.calls) == 1 + len(calls)
+    assert (
+        pickle.loads(pickle.dumps(results)) == results == type(results).model_validate_json(results.model_dump_json())
+    )
 
 
 def test_a_judge_that_always_picks_the_first_finds_no_winner(tmp_path, serve, runs):

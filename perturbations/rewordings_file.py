@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from recap_eval.errors import InputError
-from recap_eval.files import json_lines
+from recap_eval.files import json_line
 from recap_eval.tasks.data import Row, read_rows
 from recap_eval.tasks.data.row import as_list, as_text
 from recap_eval.tasks.prompts import PLACEHOLDER
@@ -35,8 +35,8 @@ class Entry(BaseModel):
     checker: str | None = None
 
 
-def as_lines(entries: Iterable[Entry]) -> str:
-    return json_lines(entry.model_dump(exclude_defaults=True) for entry in entries)
+def as_lines(entries: Iterable[Entry]) -> Iterable[str]:
+    return (json_line(entry.model_dump(exclude_defaults=True)) for entry in entries)
 
 
 class RewordingsFile:

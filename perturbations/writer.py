@@ -1,6 +1,7 @@
 """What the writer of rewordings and its checker are asked, and how their replies are read."""
 
 import re
+from collections.abc import Sequence
 
 from recap_eval.files import digest
 from recap_eval.models.drafts import Draft
@@ -48,7 +49,7 @@ _QUOTED = re.compile(r'["“]([^"“”]*)["”]')
 _VERDICT = re.compile(rf"^\W*(?:(?:verdict|answer)\W+)?({'|'.join(FAULTS)})\**(?:[.:,]| -|\W*$)", re.I | re.M)
 
 
-def write_request(seed: int, max_new_tokens: int, slot: Slot, earlier: list[Draft[Slot]]) -> Request:
+def write_request(seed: int, max_new_tokens: int, slot: Slot, earlier: Sequence[Draft[Slot]]) -> Request:
     """The writer sees neither the image nor the answer, so it cannot give either away."""
     original, number = slot
     retry = RETRY.format(fault=earlier[-1].fault) if earlier else ""

@@ -30,8 +30,8 @@ def json_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
 
 
-def json_lines(rows: Iterable[object]) -> str:
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+def json_line(row: object) -> str:
+    return json.dumps(row, ensure_ascii=False) + "\n"
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import pickle
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar
@@ -86,3 +86,8 @@ class Spooled(Mapping[K, V], Generic[K, V]):
     def __reduce__(self) -> tuple[type[dict[K, V]], tuple[list[tuple[K, V]]]]:
         """A copy, or another process, gets a plain dictionary."""
         return dict, (list(self.items()),)
+
+
+def on_disk(values: Iterable[V]) -> Collection[V]:
+    """For values that are gone through more than once."""
+    return Spooled.of(enumerate(values)).values()

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recap_eval.errors import InputError, writing_to
-from recap_eval.files import json_lines, replacing, write_text
+from recap_eval.files import json_line, replacing, write_text
 from recap_eval.images import ImageSource
+from recap_eval.spool import on_disk
 from recap_eval.tasks.base import Dataset, Task
 from recap_eval.tasks.data import SUFFIXES, Row, read_rows
 from recap_eval.tasks.data.locate import download, find_files
@@ -76,10 +77,11 @@ def _shuffled(count: int, seed: int, epoch: int) -> NDArray[np.int64]:
     return np.random.default_rng([seed, epoch]).permutation(count)
 
 
-def write_set(path: Path, worked: Iterable[tuple[Sample, str]]) -> None:
-    """Write samples with their replies. An image that is no file yet goes into a folder beside `path`."""
+def write_set(path: Path, worked: Iterable[tuple[Sample, str]]) -> int:
+    """Write samples with their replies, and count them. An image that is no file yet goes into a folder beside it."""
 
-    @lru_cache(None)
+    # An image's questions usually follow one another.
+    @lru_cache(64)
     def image_path(source: ImageSource) -> str:
         if not isinstance(file := source.read(), Path):
             picture = source.load()
@@ -99,7 +101,8 @@ def write_set(path: Path, worked: Iterable[tuple[Sample, str]]) -> None:
         row |= {name: getattr(sample, name) for name in ("question", "type", "choices", "precision", "group")}
         row["language"] = sample.language
         filled = {name: value for name, value in row.items() if value not in (None, "", (), [])}
-        return json_lines([filled])
+        return json_line(filled)
 
     with writing_to(path):
-        write_text(path, starmap(line, worked), keep_earlier=True)
+        write_text(path, lines := on_disk(starmap(line, worked)), keep_earlier=True)
+    return len(lines)

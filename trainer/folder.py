@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from recap_eval.errors import InputError, RunStopped
-from recap_eval.files import duplicate, json_lines, json_text, sync, write_text, writing
+from recap_eval.files import duplicate, json_line, json_text, sync, write_text, writing
 from recap_eval.models.checkpoint import ADAPTER_CONFIG
 from recap_eval.runs.differences import differences
 from recap_eval.runs.launcher import Team
@@ -70,7 +70,7 @@ class Folder:
             lines = [*self.metrics(), *_read_metrics(self.checkpoint(done) / STATE / METRICS)]
             kept = {line["step"]: line for line in lines if done and line["step"] <= done}
             write_text(self.path / SETTINGS, json_text(settings | {MODEL_STEP: self._model_step}))
-            write_text(self.path / METRICS, json_lines(kept[step] for step in sorted(kept)))
+            write_text(self.path / METRICS, (json_line(kept[step]) for step in sorted(kept)))
 
     def metrics(self) -> list[dict[str, Any]]:
         return _read_metrics(self.path / METRICS)
@@ -78,7 +78,7 @@ class Folder:
     def log(self, metrics: dict[str, Any]) -> None:
         if self._team.leads:
             with writing(path := self.path / METRICS), path.open("a", encoding="utf-8") as lines:
-                lines.write(json_lines([metrics]))
+                lines.write(json_line(metrics))
 
     def save(self, step: int, write: Callable[[Path], None], keep: int) -> None:
         """The checkpoint gets its name only when every process has its part on the disk."""
@@ -109,7 +109,7 @@ class Folder:
         if self._team.leads:
             state.mkdir(parents=True)
             # A copy of its own, so that a resumed run's metrics are whole whatever befell the folder's.
-            write_text(state / METRICS, json_lines(self.metrics()))
+            write_text(state / METRICS, map(json_line, self.metrics()))
         self._team.gather(None)
         try:
             write(self._partial)

@@ -15,7 +15,8 @@ from recap_eval.models.store import fulfil
 from recap_eval.progress import progress_bar
 from recap_eval.runs.drafting import lines_file, replies_beside
 from recap_eval.runs.settings import PathName
-from recap_eval.tasks import prompts, synthetic
+from recap_eval.tasks import prompts
+from recap_eval.tasks.synthetic.pairs import stream
 from recap_eval.trainer.data import TrainingSet, require_answers, write_set
 from recap_eval.types import Decoding, Reply, Request
 
@@ -23,9 +24,7 @@ from recap_eval.types import Decoding, Reply, Request
 def generate_data(out: PathName, *, pairs: int = 500, seed: int = 0) -> int:
     """Write drawn image pairs with their questions and worked replies. Returns the number of questions."""
     at_least(1, pairs=pairs)
-    path, samples = lines_file(out), synthetic.generate(pairs, seed)
-    write_set(path, ((sample, sample.meta["solution"]) for sample in samples))
-    return len(samples)
+    return write_set(lines_file(out), ((sample, sample.meta["solution"]) for sample in stream(pairs, seed)))
 
 
 @dataclass(frozen=True)

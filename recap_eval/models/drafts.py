@@ -1,20 +1,24 @@
 """Having a model write texts, checking them, and asking again for those that are turned down."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import starmap
+from typing import Any, Generic, TypeVar
 
 from recap_eval.errors import RunStopped
 from recap_eval.models.base import Model
 from recap_eval.models.store import ReplyStore, fulfil
 from recap_eval.progress import progress_bar
+from recap_eval.spool import Spooled, on_disk
 from recap_eval.types import Reply, Request
 
 Item = TypeVar("Item", bound=Hashable)
+Cases = Collection[tuple[Any, ...]]
+"""The arguments of each request, which is made only when its turn comes."""
 CUT_OFF = "it was cut off"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Draft(Generic[Item]):
     item: Item
     text: str
@@ -48,7 +52,7 @@ class Authors:
     def write(
         self,
         items: Sequence[Item],
-        request: Callable[[Item, list[Draft[Item]]], Request],
+        request: Callable[[Item, Sequence[Draft[Item]]], Request],
         check: Callable[[list[Draft[Item]]], Sequence[str | None]],
         attempts: int,
     ) -> Drafts[Item]:
@@ -59,43 +63,46 @@ class Authors:
         drafts in the order of `items`, and returns each one's fault, or None to accept it.
         """
         drafts: Drafts[Item] = Drafts()
-        pending: dict[Item, list[Draft[Item]]] = {item: [] for item in items}
+        pending: dict[Item, Sequence[Draft[Item]]] = dict.fromkeys(items, ())
         for attempt in range(1, attempts + 1):
-            requests = [request(item, earlier) for item, earlier in pending.items()]
-            replies = dict(zip(pending, self._ask(self.writer, requests, f"Attempt {attempt}"), strict=True))
-            drafts.failed |= {item: reply.error for item, reply in replies.items() if reply.error is not None}
-            texts = {item: reply.text.strip() for item, reply in replies.items() if reply.error is None}
-            finished = [Draft(item, text) for item, text in texts.items() if not replies[item].cut_off]
-            faults = dict(zip((draft.item for draft in finished), check(finished) if finished else (), strict=True))
-            rejected = [
-                Draft(item, text, fault) for item, text in texts.items() if (fault := faults.get(item, CUT_OFF))
-            ]
-            drafts.accepted |= {item: texts[item] for item, fault in faults.items() if not fault}
+            replies = self._ask(self.writer, request, pending.items(), f"Attempt {attempt}")
+            written, rejected = [], []
+            for item, reply in zip(pending, replies, strict=True):
+                if reply.error is None:
+                    written.append(Draft(item, reply.text.strip(), CUT_OFF if reply.cut_off else None))
+                else:
+                    drafts.failed[item] = reply.error
+            faults = iter(check([draft for draft in written if not draft.fault]))
+            for draft in written:
+                if fault := draft.fault or next(faults):
+                    rejected.append(replace(draft, fault=fault))
+                else:
+                    drafts.accepted[draft.item] = draft.text
             drafts.rejected += rejected
-            pending = {draft.item: [*pending[draft.item], draft] for draft in rejected}
+            pending = {draft.item: (*pending[draft.item], draft) for draft in rejected}
         return drafts
 
-    def ask_checker(self, requests: Sequence[Request]) -> list[Reply]:
+    def ask_checker(self, request: Callable[..., Request], cases: Cases) -> Collection[Reply]:
         """A failed call stops the work: without a verdict, a draft is neither accepted nor rejected."""
         # Two models take turns, so that they need not fit in memory together.
-        if take_turns := requests and self.checker is not self.writer:
+        if take_turns := cases and self.checker is not self.writer:
             self.writer.close()
-        replies = self._ask(self.checker, requests, "Checking")
+        replies = self._ask(self.checker, request, cases, "Checking")
         if take_turns:
             self.checker.close()
         if error := next((reply.error for reply in replies if reply.error is not None), None):
             raise RunStopped(f"the checker {self.checker.name} failed: {error}")
         return replies
 
-    def _ask(self, model: Model, requests: Sequence[Request], label: str) -> list[Reply]:
-        """The replies, in the order of the requests. Saved ones are reused."""
-        replies: dict[int, Reply] = {}
-        if requests:
-            with progress_bar(label, len(requests), show=self.progress) as tick:
+    def _ask(self, model: Model, request: Callable[..., Request], cases: Cases, label: str) -> Collection[Reply]:
+        """The replies, in the order of the cases. Saved ones are reused."""
+        replies: Spooled[int, Reply] = Spooled()
+        if cases:
+            with progress_bar(label, len(cases), show=self.progress) as tick:
 
                 def deliver(number: int, reply: Reply, reused: bool) -> None:
                     replies[number] = reply
                     tick(reused)
 
-                fulfil(model, enumerate(requests), self.store, deliver)
-        return [replies[number] for number in range(len(requests))]
+                fulfil(model, enumerate(starmap(request, cases)), self.store, deliver)
+        return on_disk(replies[number] for number in range(len(cases)))

@@ -20,7 +20,7 @@ from typing import Any, BinaryIO
 from filelock import FileLock, Timeout
 
 from recap_eval.errors import InputError, writing_to
-from recap_eval.files import digest, duplicate, file_digest, json_lines, json_text, replacing, sync, write_text
+from recap_eval.files import digest, duplicate, file_digest, json_line, json_text, replacing, sync, write_text
 from recap_eval.runs.differences import differences
 from recap_eval.runs.results import Record, Result, Results
 from recap_eval.runs.robustness import robustness
@@ -172,7 +172,7 @@ def write_run(folder: Path, manifest: dict[str, Any], results: list[Result], rec
 
         def written() -> Iterator[Record]:
             for record in records:
-                lines.write(json_lines([record.model_dump()]))
+                lines.write(json_line(record.model_dump()))
                 yield record
 
         stored = Results(manifest=manifest, results=results, robustness=robustness(results, written()))

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from recap_eval.perturbations.writer import Slot
 from recap_eval.runs.drafting import lines_file, open_authors
 from recap_eval.runs.plan import Part, load_parts
 from recap_eval.runs.settings import Names, PathName, make_settings
+from recap_eval.spool import on_disk
 from recap_eval.types import Sample
 
 logger = logging.getLogger(__name__)
@@ -95,15 +96,16 @@ class _Checker:
 
     def __call__(self, drafts: list[Draft[Slot]]) -> list[str | None]:
         faults: list[str | None] = []
-        requests = []
+        to_check = []
         for draft in drafts:
             original, _ = draft.item
             text, others = writer.read_draft(original, draft.text), self.passed.setdefault(original, [])
             faults.append(rules.fault(original, text, others))
             if faults[-1] is None:
                 others.append(text)
-                requests.append(writer.check_request(self.max_new_tokens, original, text))
-        verdicts = map(writer.read_verdict, self.authors.ask_checker(requests))
+                to_check.append((original, text))
+        request = partial(writer.check_request, self.max_new_tokens)
+        verdicts = map(writer.read_verdict, self.authors.ask_checker(request, to_check))
         return [fault or next(verdicts) for fault in faults]
 
 
@@ -112,10 +114,10 @@ def _original(sample: Sample) -> Original:
     return Original(split_images(sample.question)[1], sample.choices, answer, sample.type == "yes_no")
 
 
-def _entries(parts: Sequence[Part], drafts: Drafts[Slot], authors: Authors) -> list[Entry]:
-    rejected: dict[Original, list[Rejection]] = {}
+def _entries(parts: Sequence[Part], drafts: Drafts[Slot], authors: Authors) -> Collection[Entry]:
+    rejected: dict[Original, list[Draft[Slot]]] = {}
     for draft in drafts.rejected:
-        rejected.setdefault(draft.item[0], []).append(Rejection(text=draft.text, fault=str(draft.fault)))
+        rejected.setdefault(draft.item[0], []).append(draft)
 
     def entry(task: str, sample: Sample) -> Entry:
         original, images = _original(sample), split_images(sample.question)[0]
@@ -130,12 +132,12 @@ def _entries(parts: Sequence[Part], drafts: Drafts[Slot], authors: Authors) -> l
             choices=list(sample.choices),
             answer=sample.answer,
             note=f"Only {len(texts)} of {COUNT} rewordings were accepted.{failed}" if len(texts) < COUNT else None,
-            rejected=rejected.get(original, []),
+            rejected=[Rejection(text=draft.text, fault=str(draft.fault)) for draft in rejected.get(original, ())],
             writer=authors.writer.name,
             checker=authors.checker.name,
         )
 
-    return [entry(part.task.name, sample) for part in parts for sample in part.samples]
+    return on_disk(entry(part.task.name, sample) for part in parts for sample in part.samples)
 
 
 def _checked_target(path: Path) -> Path:

@@ -1,18 +1,20 @@
 """`data translate`: have a model put MathVista into Chinese, for the task `mathvista-cn`."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from recap_eval.errors import InputError, ItemError, at_least
-from recap_eval.files import json_lines, replacing, write_text
+from recap_eval.files import json_line, replacing, write_text
 from recap_eval.models.base import ModelOptions
 from recap_eval.models.drafts import Authors, Draft, Drafts
 from recap_eval.runs.drafting import lines_file, open_authors
 from recap_eval.runs.plan import load_parts
 from recap_eval.runs.settings import PathName, make_settings
+from recap_eval.spool import on_disk
 from recap_eval.tasks import translation
 from recap_eval.tasks.mathvista_rows import authors_fields
 from recap_eval.tasks.translation import Piece
@@ -66,7 +68,7 @@ def translate(
     (part,), _ = load_parts(make_settings(task="mathvista", data=data, limit=limit, seed=seed))
     decoding = Decoding(max_new_tokens=max_new_tokens)
 
-    def request(piece: Piece, earlier: list[Draft[Piece]]) -> Request:
+    def request(piece: Piece, earlier: Sequence[Draft[Piece]]) -> Request:
         return Request((translation.write_prompt(piece, [str(draft.fault) for draft in earlier]),), decoding)
 
     with open_authors(path, model, checker, ModelOptions(**model_options), progress) as authors:
@@ -76,8 +78,8 @@ def translate(
         drafts = authors.write(list(filter(translation.has_words, every)), request, check, attempts)
         versions = _versions(list(every), drafts, check.rated)
         makers = {"model": authors.writer.name, "checker": authors.checker.name}
-        rows = [_row(sample, images[sample.id], versions, makers) for sample in part.samples]
-        write_text(path, json_lines(rows), keep_earlier=True)
+        rows = on_disk(_row(sample, images[sample.id], versions, makers) for sample in part.samples)
+        write_text(path, map(json_line, rows), keep_earlier=True)
     ids = {name: [row["pid"] for row in rows if row["translation"]["status"] == name] for name in STATUSES}
     return Translation(path, ids, Counter(fault for row in rows for fault in row["translation"]["faults"]))
 
@@ -109,8 +111,10 @@ class _Checker:
         return None
 
     def _rate(self, texts: dict[Piece, str]) -> list[int | None]:
-        requests = [Request((translation.rate_prompt(*each),), self.decoding) for each in texts.items()]
-        return list(map(translation.read_rating, self.authors.ask_checker(requests)))
+        def request(piece: Piece, text: str) -> Request:
+            return Request((translation.rate_prompt(piece, text),), self.decoding)
+
+        return list(map(translation.read_rating, self.authors.ask_checker(request, texts.items())))
 
 
 def _versions(pieces: list[Piece], drafts: Drafts[Piece], rated: dict[Piece, list[Version]]) -> dict[Piece, Version]:

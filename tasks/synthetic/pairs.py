@@ -25,15 +25,18 @@ def generate(pairs: int, seed: int = 0) -> list[Sample]:
 
     No picture, saying or chart topic is one of the evaluation set's.
     """
-    samples: list[Sample] = []
+    return list(stream(pairs, seed))
+
+
+def stream(pairs: int, seed: int) -> Iterator[Sample]:
+    """What `generate` gives, one at a time."""
     for number in range(pairs):
         kind = list(KINDS)[number % len(KINDS)]
         name = f"train-{seed}-{number}"
         rng = Random(f"scene of {name}")
         # Never the evaluation set's pure white, so that no picture can be in both by chance.
         paper = "#" + bytes(rng.randint(244, 254) for _ in "rgb").hex()
-        samples += _pair(name, kind, rng.choice(KINDS[kind].TRAINING), paper)
-    return samples
+        yield from _pair(name, kind, rng.choice(KINDS[kind].TRAINING), paper)
 
 
 def _pair(name: str, kind: str, scene: Scene, paper: str) -> Iterator[Sample]:

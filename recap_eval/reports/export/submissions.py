@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from recap_eval.errors import InputError
-from recap_eval.files import json_lines, json_text, write_text
+from recap_eval.files import json_line, json_text, write_text
 from recap_eval.reports.export.source import Item, Source
 from recap_eval.reports.export.target import Target
 from recap_eval.runs.results import CLEAN
@@ -63,7 +63,7 @@ def _cmmmu(items: Sequence[Item]) -> str:
         }
         for sample, record in items
     )
-    return json_lines(rows)
+    return "".join(map(json_line, rows))
 
 
 def _hallusionbench(items: Sequence[Item]) -> str:

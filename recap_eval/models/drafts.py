@@ -9,7 +9,7 @@ from recap_eval.errors import RunStopped
 from recap_eval.models.base import Model
 from recap_eval.models.store import ReplyStore, fulfil
 from recap_eval.progress import progress_bar
-from recap_eval.spool import Spooled, on_disk
+from recap_eval.spool import Spooled
 from recap_eval.types import Reply, Request
 
 Item = TypeVar("Item", bound=Hashable)
@@ -105,4 +105,4 @@ class Authors:
                     tick(reused)
 
                 fulfil(model, enumerate(starmap(request, cases)), self.store, deliver)
-        return on_disk(replies[number] for number in range(len(cases)))
+        return replies.only(range(len(cases))).values()

@@ -23,15 +23,22 @@ class ReplyStore:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._own_file = folder / f"{uuid.uuid4().hex}.jsonl"
+        self._files = [folder / f"{uuid.uuid4().hex}.jsonl", *sorted(folder.glob("*.jsonl"))]
+        """This process's own comes first."""
         # Only where each reply stands is held, since a traced run's replies outgrow memory.
-        self._places = {key: (path, start) for path in sorted(folder.glob("*.jsonl")) for key, start in _index(path)}
+        self._places = {
+            key: self._place(file, start) for file, path in enumerate(self._files[1:], 1) for key, start in _index(path)
+        }
+
+    def _place(self, file: int, start: int) -> int:
+        """One number, which takes a third of a pair's memory."""
+        return start * len(self._files) + file
 
     def get(self, key: str) -> Reply | None:
         if key not in self._places:
             return None
-        path, start = self._places[key]
-        with path.open("rb") as lines:
+        start, file = divmod(self._places[key], len(self._files))
+        with self._files[file].open("rb") as lines:
             lines.seek(start)
             return _parse(lines.readline())[1]
 
@@ -39,10 +46,10 @@ class ReplyStore:
         line = json.dumps({"key": key, "model": model, "reply": reply}, default=vars) + "\n"
         with writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-            with self._own_file.open("ab") as lines:
+            with self._files[0].open("ab") as lines:
                 start = lines.tell()
                 lines.write(line.encode())
-        self._places[key] = self._own_file, start
+        self._places[key] = self._place(0, start)
 
 
 def _parse(line: bytes) -> tuple[str, Reply]:

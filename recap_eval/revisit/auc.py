@@ -1,6 +1,6 @@
 """How well features tell right replies from wrong ones, on clusters that the classifier has not seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,8 @@ from recap_eval.types import Metric
 
 FOLDS = 5
 RESAMPLES = 1000
+# A resample has a weight for each reply, so only this many are held.
+RESAMPLES_AT_ONCE = 50
 
 
 def held_out_auc(
@@ -28,10 +30,9 @@ def held_out_auc(
     if min(len(set(groups[labels])), len(set(groups[~labels]))) < FOLDS:
         return {}
     folds = list(StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed % 2**32).split(labels, labels, groups))
-    count = groups.max() + 1
-    drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    weights = np.vstack([np.ones(count), drawn])[:, groups]
-    return {name: _auc(_scores(np.asarray(each), labels, folds), labels, weights) for name, each in features.items()}
+    scores = {name: _scores(np.asarray(each), labels, folds) for name, each in features.items()}
+    blocks = [[_auc(each, labels, weights) for each in scores.values()] for weights in _weights(groups, seed)]
+    return dict(zip(scores, np.hstack(blocks), strict=True))
 
 
 def summarise(values: Floats, correct: Sequence[bool], *, lowest: float = 0.0) -> Metric:
@@ -41,6 +42,14 @@ def summarise(values: Floats, correct: Sequence[bool], *, lowest: float = 0.0) -
     rarer = min(sum(correct), len(correct) - sum(correct))
     value, reach = float(values[0]), Z * float(np.sqrt(2 * np.nanvar(values[1:]) + (0.5 / rarer) ** 2))
     return Metric(value, max(lowest, value - reach), min(1.0, value + reach), len(correct))
+
+
+def _weights(groups: NDArray[np.intp], seed: int) -> Iterator[Floats]:
+    """Blocks of [samples, replies]: the replies as they are, and then how often each resample draws them."""
+    count, random = groups.max() + 1, np.random.default_rng(seed)
+    yield np.ones((1, len(groups)))
+    for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
+        yield random.multinomial(count, np.full(count, 1 / count), RESAMPLES_AT_ONCE)[:, groups].astype(float)
 
 
 def _scores(features: Floats, labels: NDArray[np.bool_], folds: Sequence[Sequence[NDArray[np.intp]]]) -> Floats:

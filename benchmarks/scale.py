@@ -36,6 +36,8 @@ RUN = f"run --model {{tokens}} --task {{task}} --max-pixels 1003520 {SERVED}"
 SWEEP = f"sweep {RUN.removeprefix('run')} --perturb noise=0.1,jpeg=25,patch-dropout=0.25"
 TINY = "--model {tiny} --max-pixels 12544 --max-new-tokens 8 --out {out}"
 LOCAL = f"run --task {{task}} --backend transformers --device cpu {TINY}"
+TRAIN = f"--data {{task}} --steps 1 --prompts-per-step 2 --set device=cpu {TINY}"
+ANALYSES = ("trace", "predict", "mask", "inject", "heads")
 STUDY = "study create {runs} --out {out}"
 # The last command of each is measured. Those before it prepare what it needs.
 COMMANDS = {
@@ -60,26 +62,37 @@ COMMANDS = {
     "data sample": [f"data sample --model {{tokens}} --data {{task}} --samples 1 {SERVED}/set.jsonl"],
     "data reformulate": [f"data reformulate --model reworder --task {{task}} {SERVED}/rewordings.jsonl"],
     "data translate": [f"data translate --model translator --data {{data}} {SERVED}/chinese.jsonl"],
-    "train sft, one step": [f"train sft --data {{task}} --steps 1 --prompts-per-step 2 --set device=cpu {TINY}"],
-    **{
-        f"revisit {name}": [LOCAL, f"revisit {name} {{out}} --device cpu"]
-        for name in ("trace", "predict", "mask", "inject", "heads")
-    },
+    **{f"train {name}, one step": [f"train {name} {TRAIN}"] for name in ("sft", "rl")},
+    **{f"revisit {name}": [LOCAL, f"revisit {name} {{out}} --device cpu"] for name in ANALYSES},
 }
+PY_RUN = "tokens, task=task, max_pixels=1003520, base_url=url, out=out"
+PY_TINY = "device='cpu', max_pixels=12544, max_new_tokens=8, out=out"
 FUNCTIONS = {
-    "evaluate()": "evaluate(tokens, task=task, max_pixels=1003520, base_url=url, out=out)",
-    "evaluate(), tiny model": "evaluate(tiny, task=task, backend='transformers', device='cpu', max_pixels=12544, "
-    "max_new_tokens=8, out=out)",
-    "score()": "score(task=task, predictions=data + '/predictions.jsonl', out=out)",
-    "compare()": "compare(runs)",
-    "leaderboard()": "leaderboard(runs, out + '/leaderboard.json')",
-    "report()": "report(runs, out + '/report.html')",
-    "export()": "export(runs[0], 'csv', out)",
+    "evaluate()": [f"evaluate({PY_RUN})"],
+    "evaluate(), tiny model": [f"evaluate(tiny, task=task, backend='transformers', {PY_TINY})"],
+    "sweep()": [f"sweep({PY_RUN}, perturb='noise=0.1,jpeg=25,patch-dropout=0.25')"],
+    "score()": ["score(task=task, predictions=data + '/predictions.jsonl', out=out)"],
+    "judge_chains()": ["judge_chains(runs, [recap_eval.JudgeOptions(model='judge', base_url=url)], out)"],
+    "create_study()": ["create_study(runs, out)"],
+    "analyze_study()": [STUDY, "write_ratings {out}", "analyze_study(out)"],
+    "compare()": ["compare(runs)"],
+    "leaderboard()": ["leaderboard(runs, out + '/leaderboard.json')"],
+    "report()": ["report(runs, out + '/report.html')"],
+    "export()": ["export(runs[0], 'csv', out)"],
+    "generate_data()": ["generate_data(out + '/set.jsonl', pairs=int(pairs))"],
+    "sample_chains()": ["sample_chains(tokens, task, out + '/set.jsonl', samples=1, base_url=url)"],
+    "reformulate()": ["reformulate('reworder', task=task, base_url=url, out=out + '/rewordings.jsonl')"],
+    "translate()": ["translate('translator', data=data, base_url=url, out=out + '/chinese.jsonl')"],
+    **{
+        f"train_{name}()": [f"train_{name}(model=tiny, data=task, steps=1, prompts_per_step=2, {PY_TINY})"]
+        for name in ("sft", "rl")
+    },
+    **{f"{name}()": [LOCAL, f"{name}(out, device='cpu')"] for name in ANALYSES},
 }
+JOBS = COMMANDS | FUNCTIONS
 # What grows, the usual size, and the commands that it bears on.
 AXES = [
-    ("items", Size(), COMMANDS),
-    ("items", Size(), FUNCTIONS),
+    ("items", Size(), JOBS),
     ("megapixels", Size(items=12, megapixels=2.4), ("run", "run, tiny model", "sweep", "study create", "report")),
     ("tokens", Size(), ("run", "score", "judge answers")),
     ("tokens", Size(traced=True), ("score RUN", "leaderboard", "report", "export csv")),
@@ -118,15 +131,15 @@ def measure(name, size, folder, url):
         names |= {"tokens": size.tokens, "pairs": size.items // 2}
         runs = [str(data / f"runs/{n}") for n in range(size.runs)]
         names = {key: str(value) for key, value in names.items()}
-        if any("tiny" in each for each in COMMANDS.get(name) or [FUNCTIONS[name]]):
+        if any("tiny" in each for each in JOBS[name]):
             made(folder / "tiny", "write_model")
-        if name in FUNCTIONS:
-            given = "".join(f"{key} = {value!r}; " for key, value in (names | {"runs": runs}).items())
-            return python("-c", f"import recap_eval; {given}recap_eval.{FUNCTIONS[name]}", OMP_NUM_THREADS="1")
-        names = {key: shlex.quote(value) for key, value in names.items()} | {"runs": shlex.join(runs)}
-        for command in COMMANDS[name]:
-            first, *others = shlex.split(command.format(**names))
-            if first == "write_ratings":
+        given = "".join(f"{key} = {value!r}; " for key, value in (names | {"runs": runs}).items())
+        quoted = {key: shlex.quote(value) for key, value in names.items()} | {"runs": shlex.join(runs)}
+        for step in JOBS[name]:
+            first, *others = shlex.split(step.format(**quoted))
+            if step.endswith(")"):
+                cost = python("-c", f"import recap_eval; {given}recap_eval.{step}", OMP_NUM_THREADS="1")
+            elif first == "write_ratings":
                 python(MADE_UP, first, json.dumps(others))
             else:
                 cost = python("-m", "recap_eval", first, *others, OMP_NUM_THREADS="1")

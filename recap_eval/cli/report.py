@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from rich.filesize import decimal
 from typer import Argument, Option
 
 import recap_eval
@@ -21,4 +22,4 @@ def report(
 ) -> None:
     """Write one HTML file with the scores, the curves and every item. It opens from disk."""
     path = recap_eval.report(runs, out, figures=figures, data=data, max_images=max_images)
-    output.say(f"Saved {path} ({path.stat().st_size / 1e6:.1f} MB)")
+    output.say(f"Saved {path} ({decimal(path.stat().st_size)})")

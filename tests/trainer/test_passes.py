@@ -114,11 +114,11 @@ def test_the_sampler_reads_what_a_pass_would(tiny, training_set, family):
 
 def test_a_16_bit_sampler_follows_the_adapter_and_shares_every_other_weight(tiny, training_set):
     stage, learner = open_rl(tiny("qwen2_5_vl"), training_set, lora_rank=4, dtype="bfloat16")
+    trained = list(learner.strategy.trained.values())
     weights = set(learner.weights.model.parameters())
-    trained = {weight for weight in weights if weight.requires_grad}
-    assert weights - set(learner._sampler.model.parameters()) == trained
+    assert weights - set(learner._sampler.model.parameters()) == weights.intersection(trained) != set()
     for weight in trained:
-        torch.nn.init.normal_(weight, std=0.1)
+        torch.nn.init.normal_(weight, std=0.2)
     metrics = stage.step(learner, ALONE, 1, stage.samples[:4], 1.0)
     assert metrics["kl"] > 0.3 and metrics["sampler_gap"] < 0.1
 

@@ -88,6 +88,6 @@ class Spooled(Mapping[K, V], Generic[K, V]):
         return dict, (list(self.items()),)
 
 
-def on_disk(values: Iterable[V]) -> Collection[V]:
+def on_disk(values: Iterable[V], spool: Spool | None = None) -> Collection[V]:
     """For values that are gone through more than once."""
-    return Spooled.of(enumerate(values)).values()
+    return Spooled.of(enumerate(values), spool).values()

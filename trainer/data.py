@@ -79,16 +79,18 @@ def _shuffled(count: int, seed: int, epoch: int) -> NDArray[np.int64]:
 
 def write_set(path: Path, worked: Iterable[tuple[Sample, str]]) -> int:
     """Write samples with their replies, and count them. An image that is no file yet goes into a folder beside it."""
+    # By name, since a drawn image's source holds its whole scene.
+    image_paths: dict[str, str] = {}
 
-    # An image's questions usually follow one another.
-    @lru_cache(64)
     def image_path(source: ImageSource) -> str:
-        if not isinstance(file := source.read(), Path):
-            picture = source.load()
-            file = path.with_name(f"{path.stem}-images") / f"{picture.digest}.png"
-            with replacing(file) as scratch:
-                picture.image.save(scratch)
-        return Path(os.path.relpath(file, path.parent)).as_posix()
+        if source.name not in image_paths:
+            if not isinstance(file := source.read(), Path):
+                picture = source.load()
+                file = path.with_name(f"{path.stem}-images") / f"{picture.digest}.png"
+                with replacing(file) as scratch:
+                    picture.image.save(scratch)
+            image_paths[source.name] = Path(os.path.relpath(file, path.parent)).as_posix()
+        return image_paths[source.name]
 
     def line(sample: Sample, response: str) -> str:
         listed = sample.type == "text" and (sample.alternatives or as_list(sample.answer) is not None)

@@ -80,8 +80,11 @@ def translate(
         makers = {"model": authors.writer.name, "checker": authors.checker.name}
         rows = on_disk(_row(sample, images[sample.id], versions, makers) for sample in part.samples)
         write_text(path, map(json_line, rows), keep_earlier=True)
-    ids = {name: [row["pid"] for row in rows if row["translation"]["status"] == name] for name in STATUSES}
-    return Translation(path, ids, Counter(fault for row in rows for fault in row["translation"]["faults"]))
+    written = Translation(path, {name: [] for name in STATUSES}, Counter())
+    for row in rows:
+        written.ids[row["translation"]["status"]].append(row["pid"])
+        written.faults.update(row["translation"]["faults"])
+    return written
 
 
 @dataclass

@@ -14,7 +14,7 @@ from recap_eval.files import digest, write_text
 from recap_eval.reports.export.source import Item, Replies, Source, file_name
 from recap_eval.reports.export.target import Target
 from recap_eval.runs.results import CLEAN, Result
-from recap_eval.spool import Spooled
+from recap_eval.spool import on_disk
 
 SCHEMA_VERSION = "0.3.0"
 LOWER_IS_BETTER = {"hallucination_rate", "figures_inconsistent", "figures_all_wrong"}
@@ -59,7 +59,7 @@ def _files(manifest: Mapping[str, Any], conditions: Sequence[Replies]) -> dict[s
         for item in replies.items
         if item.record.correct is not None
     )
-    lines, checksum = Spooled.of(enumerate(json.dumps(row) + "\n" for row in rows)).values(), hashlib.sha256()
+    lines, checksum = on_disk(json.dumps(row) + "\n" for row in rows), hashlib.sha256()
     for line in lines:
         checksum.update(line.encode())
     # Named by the run, so that exporting it again does not add a second record.

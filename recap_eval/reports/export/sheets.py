@@ -11,7 +11,7 @@ from recap_eval.reports.export import tables
 from recap_eval.reports.export.source import Item, Replies, Source
 from recap_eval.reports.export.submissions import cmmmu_answer
 from recap_eval.reports.export.target import Target
-from recap_eval.spool import Spool, Spooled
+from recap_eval.spool import Spool, on_disk
 from recap_eval.tasks.hallusionbench import FIELDS
 from recap_eval.tasks.mathvista_rows import option_text
 from recap_eval.tasks.predictions import VLMEVALKIT_FAILURE
@@ -42,7 +42,7 @@ def write_tsv(source: Source, target: Target) -> list[Path]:
 
 def sheet(replies: Replies, spool: Spool | None = None) -> Collection[Cells]:
     rows = (_row(item, COLUMNS.get(replies.benchmark, _any_task)) for item in replies.items)
-    return Spooled.of(enumerate(rows), spool).values()
+    return on_disk(rows, spool)
 
 
 def _write(sheets: dict[str, Collection[Cells]], target: Target) -> list[Path]:

@@ -23,7 +23,7 @@ from support.servers import free_port
 
 pytestmark = pytest.mark.skipif(not has_vllm(), reason="vLLM is not installed")
 
-QUICK = ["enforce_eager=true", "skip_mm_profiling=true", "max_model_len=1024"]
+QUICK = ["enforce_eager=true", "skip_mm_profiling=true", "max_model_len=1024", "gpu_memory_utilization=0.3"]
 CONTINUATIONS = (*map(Continuation, ["A", "B", "A", " some longer text", ""]), Continuation("x", lead="So "))
 
 

@@ -66,6 +66,7 @@ class Asker:
 
     def rehearse(self, queries: Sequence[Query], store: ReplyStore, costs: dict[str, Cost]) -> list[Verdict]:
         """As `ask`, with no call: each request's cost goes into `costs`, and its first verdict is assumed."""
+        self._model.identify(store.folder, offline=True)
         verdicts = []
         for query in queries:
             requests = self._attempts(query)

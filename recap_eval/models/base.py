@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from recap_eval.errors import at_least
@@ -43,6 +44,12 @@ class Model(ABC):
     gives_likelihoods = True
     can_trace = False
     """Whether it follows a request's `trace`, `replay`, `intervention` and `relook`."""
+
+    def identify(self, store: Path, *, offline: bool = False) -> None:  # noqa: B027
+        """Complete `identity` and `origin` before replies are looked up in the folder `store`.
+
+        If `offline`, nothing is called or written.
+        """
 
     @abstractmethod
     def answer(self, requests: Iterable[Request]) -> Iterator[tuple[Request, Reply]]:

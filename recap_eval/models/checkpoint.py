@@ -51,8 +51,12 @@ class Checkpoint:
 
     def _sizes_and_times(self) -> dict[Path, tuple[int, int]]:
         folders = filter(None, (self.weights, self.adapter))
-        found = {path: path.stat() for folder in folders for path in _files(folder, SETTINGS + WEIGHTS)}
-        return {path: (each.st_size, each.st_mtime_ns) for path, each in found.items()}
+        return {path: each for folder in folders for path, each in sizes_and_times(folder, SETTINGS + WEIGHTS).items()}
+
+
+def sizes_and_times(folder: Path, patterns: tuple[str, ...]) -> dict[Path, tuple[int, int]]:
+    found = {path: path.stat() for path in _files(folder, patterns)}
+    return {path: (each.st_size, each.st_mtime_ns) for path, each in found.items()}
 
 
 def find_checkpoint(name: str) -> Checkpoint:

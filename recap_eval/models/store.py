@@ -88,6 +88,7 @@ def fulfil(
 
     A reply is stored before it is delivered, unless it failed or `keep` turns it down.
     """
+    model.identify(store.folder)
     waiting: dict[str, list[Tag]] = {}
 
     def new_requests() -> Iterator[Request]:

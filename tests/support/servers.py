@@ -86,7 +86,16 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        response = self.server.respond(Call(self.path, {k.lower(): v for k, v in self.headers.items()}, body))
+        self.send(self.server.respond(self.call(body)))
+
+    def do_GET(self):
+        self.server.listings.append(self.call({}))
+        self.send(self.server.listing)
+
+    def call(self, body):
+        return Call(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+
+    def send(self, response):
         if response is HANG_UP:
             self.close_connection = True
             return
@@ -118,6 +127,8 @@ class ScriptedServer(ThreadingHTTPServer):
         self.script = script
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.calls = []
+        self.listing, self.listings = failure(404), []
+        """The answer to `GET /models`, and the calls for it."""
         self.in_flight = self.most_in_flight = 0
         self._attempts = Counter()
         self._lock = threading.Lock()

@@ -1,20 +1,28 @@
 """The endpoint as a model: requests go out in threads, and replies come back as they finish."""
 
+import logging
 import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from functools import cached_property
+from pathlib import Path
 from queue import Empty, SimpleQueue
 
+from recap_eval.files import digest
 from recap_eval.models.base import Model, ModelOptions
 from recap_eval.models.endpoint.access import Access
 from recap_eval.models.endpoint.bodies import Bodies, Parts
 from recap_eval.models.endpoint.caller import Caller
 from recap_eval.models.endpoint.connection import Connection
+from recap_eval.models.endpoint.served import recall, served_weights
 from recap_eval.models.endpoint.settings import read_settings
 from recap_eval.models.endpoint.throttle import Closed
 from recap_eval.types import Reply, Request
 
+log = logging.getLogger(__name__)
+
+SERVED = "served_weights"
 CONCURRENCY = 32
 # When a run stops, calls in flight are already paid for, and get this long to arrive.
 GRACE_SECONDS = 2
@@ -37,6 +45,23 @@ class EndpointModel(Model):
             **self._settings.model_dump(exclude_defaults=True),
         }
         self.origin = {"source": name}
+
+    def identify(self, store: Path, *, offline: bool = False) -> None:
+        url, name = self._access.url, self.name
+        seen = recall(store / f"served-{digest(url, name)}.json", None if offline else self._served)
+        if seen.last and not (offline or self._served or SERVED in self.origin):
+            log.warning("%s does not list %s now. Its stored replies are those of %s.", url, name, seen.last)
+        self.origin = {"source": name} | ({SERVED: seen.last} if seen.last else {})
+        self.identity.pop(SERVED, None)
+        if seen.last != seen.first:
+            self.identity[SERVED] = seen.last
+
+    @cached_property
+    def _served(self) -> str | None:
+        if self._access.is_openai:
+            return None
+        with closing(Connection(self._access, self._settings)) as connection:
+            return served_weights(connection, self.name)
 
     def answer(self, requests: Iterable[Request]) -> Iterator[tuple[Request, Reply]]:
         with closing(Connection(self._access, self._settings)) as connection:

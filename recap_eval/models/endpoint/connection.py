@@ -6,6 +6,7 @@ from typing import Any
 
 import httpx2
 import openai
+from pydantic import BaseModel
 
 from recap_eval.models.endpoint.access import PLACEHOLDER, Access
 from recap_eval.models.endpoint.faults import Fault, Kind, read_fault
@@ -14,6 +15,16 @@ from recap_eval.models.endpoint.settings import Settings
 from recap_eval.models.endpoint.throttle import Throttle
 
 CONNECT_SECONDS = 5
+LISTING_SECONDS = 30
+
+
+class Card(BaseModel):
+    id: str
+    root: str | None = None
+
+
+class Listing(BaseModel):
+    data: list[Card]
 
 
 class Connection:
@@ -39,6 +50,16 @@ class Connection:
             if response.is_success and (completion := self._completion(response)) and not completion.broke_off:
                 return completion
             raise read_fault(response, self.access.redact)
+
+    def roots(self) -> dict[str, str]:
+        """The served names, each with the path or hub id that vLLM gives for it. A server need not have this list."""
+        timeout = httpx2.Timeout(min(self._settings.timeout, LISTING_SECONDS), connect=CONNECT_SECONDS)
+        try:
+            response = self._client.get("/models", cast_to=httpx2.Response, options={"timeout": timeout})
+            cards = Listing.model_validate_json(response.content).data
+        except (openai.APIError, ValueError):
+            return {}
+        return {card.id: self.access.redact_reply(card.root or "") for card in cards}
 
     def close(self) -> None:
         self._client.close()

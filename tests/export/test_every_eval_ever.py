@@ -1,6 +1,6 @@
 import hashlib
 import json
-from importlib.util import find_spec
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -22,9 +22,8 @@ def real_run(tiny, tmp_path):
 
 
 def test_records_pass_the_published_schemas(scored, real_run):
-    if not (package := find_spec("every_eval_ever")):
-        pytest.skip("every-eval-ever, which needs Python 3.12, is not installed")
-    folder = Path(package.origin).with_name("schemas")
+    if not (folder := Path(sys.prefix, "every-eval-ever/every_eval_ever/schemas")).is_dir():
+        pytest.skip("`scripts/setup dev` installs the schemas")
     whole, item = (
         json.loads((folder / f"{name}.schema.json").read_bytes()) for name in ("eval", "instance_level_eval")
     )

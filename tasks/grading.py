@@ -10,6 +10,9 @@ from recap_eval.tasks.answers.equality import is_formula, is_right, plain
 from recap_eval.tasks.answers.quantities import quantity
 from recap_eval.types import Grade, Reply, Sample, Status
 
+RULES_VERSION = 2
+"""Raised when the rules read replies differently, so that their scores are not ranked with earlier ones."""
+
 _LETTERS = re.compile(r"[A-J](?:(?: ?[,、] ?| and )[A-J])*")
 _LABEL = re.compile(r"[Aa]nswer:|答案[:：]")
 _LONGEST_KEY = 2000

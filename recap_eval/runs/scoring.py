@@ -14,6 +14,7 @@ from recap_eval.runs.runner import Outcome
 from recap_eval.runs.tracing import rap_metric
 from recap_eval.spool import Spooled
 from recap_eval.tasks.base import Task
+from recap_eval.tasks.grading import RULES_VERSION
 from recap_eval.types import Grade, Graded, Reply, Sample
 
 if TYPE_CHECKING:
@@ -120,6 +121,8 @@ def _result(sheet: Sheet, marks: list[Mark], judge: "Judge | None") -> Result:
     # A sheet that is graded again brings the protocol of its earlier grading.
     protocol = {name: value for name, value in sheet.protocol.items() if name not in ("judge", "pixels")}
     protocol |= {"task_version": task.version} | (judge.protocol(task) if judge else {})
+    if not task.needs_likelihoods:
+        protocol["rules_version"] = RULES_VERSION
     if any(pixels := [mark.pixels for mark in by_id]):
         protocol["pixels"] = digest(pixels)
     right = (mark.sample for mark in marks if mark.traced and mark.grade.correct)

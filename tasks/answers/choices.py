@@ -23,20 +23,24 @@ _RIGHT = any_of(
 )
 _ASKS_FOR_WRONG = any_of(r"\b(?:incorrect|false|wrong|not (?:true|correct)|except)\b|错误|不正确")
 _REJECTED_BY = any_of(
-    r"(?:\b(?:not|no|nor|neither|than|instead of|unlike|rules? out|eliminate|thought|first guess was|some would say)"
-    r"|n't|不是|不属于|而非|排除|不选|没有做?)(?: (?:be|an?|the|options?|set|figure|look|like|belong|to))* ?\(?\Z"
+    r"(?:\b(?:not|no|nor|neither|than|instead of|unlike|rules? out|eliminates?|excludes?|thought"
+    r"|first guess was|some would say)"
+    r"|n't|不是|不属于|而非|排除|不选|没有做?)(?: (?:be|both|an?|the|options?|set|figure|look|like|belong|to))* ?\(?\Z",
+    r"(?:\b(?:none of|lacks|has no) [^,;]{1,40} of|(?:不是|而非)[^,;是]{1,8}的) ?\Z",
 )
 _REJECTED_AS = any_of(
     r"\)?(?:选?项|说法)?[也均都]?(?:错|不)",
     r"\)? (?:is|are|does|do|can)(?: be| \w+ly| all| both)? ?(?:not|n?'t|incorrect|wrong|false|unlikely|ruled out|too )",
+    r"\)? (?:is|are|seems|looks) (?:out\b(?! of)|\w+,? but (?:it is |it's )?(?:wrong|incorrect|not\b))",
 )
 _ENDORSES = any_of(
-    r"\b(?:(?:it|this|that)(?: is|'s)|correct|best|closest|most \w+|likely|matches|fits|aligns|suggests?|points to)\b",
-    r"\b(?:consistent with|characteristic of|known as|only|is the one)\b|这是|最|只有|只剩",
+    r"\b(?:(?:it|this|that)(?: is|'s)|correct|best|closest|most \w+|matches|fits|aligns|suggests?|points to)\b",
+    r"\b(?:(?<!less )likely|indicates|consistent with|characteristic of|known as|only|is the one)\b|这是|最|只有|只剩",
 )
-_LINKED = any_of(r"(?:\b(?:is|it's|makes it|shows|say|but)(?: an?| the)? |而是)\Z")
+_LINKED = any_of(r"(?:\b(?:is|was|it's|makes it|shows|say|but)(?: an?| the| in)? |而是)\Z")
 _EITHER = any_of(r"\b(?:or|could|might|maybe|possibl[ey])\b|或|可能")
-_REASON = re.compile(r"(?<=\w),? (?:because|since|unlike|(?<=, )as)\b.*|,因[为為].*")
+_CONTRAST = re.compile(",? (?:while|whereas) |,而(?![是非不且])")
+_REASON = re.compile(r"(?<=\w),? (?:because|since|unlike|(?<=, )(?:as|followed by))\b.*|,(?:因[为為]|其次).*")
 
 
 class ChoiceReader(Reader):
@@ -119,9 +123,12 @@ class ChoiceReader(Reader):
                 return self._options.paraphrased(sentence)
             found = self._unrejected(mentions, sentence)
         # "It is Niger, north of Nigeria" picks the one that follows the verb.
-        linked = [one for one in found if _LINKED.search(sentence, max(one.start - 15, 0), one.start)]
+        linked = self._linked(found, sentence)
         is_clear = len(linked) == 1 and not self._several and not _EITHER.search(sentence)
         return [letter for mention in (linked if is_clear else found) for letter in mention.letters]
+
+    def _linked(self, mentions: Sequence[Mention], sentence: str) -> list[Mention]:
+        return [one for one in mentions if _LINKED.search(sentence, max(one.start - 15, 0), one.start)]
 
     def _unrejected(self, mentions: Sequence[Mention], sentence: str) -> list[Mention]:
         # "Tin is not an alloy" answers "Which is not an alloy?".
@@ -130,7 +137,7 @@ class ChoiceReader(Reader):
             mention
             for mention in mentions
             if set(mention.letters) <= set(self._options.letters)
-            and not _REJECTED_BY.search(sentence, max(mention.start - 30, 0), mention.start)
+            and not _REJECTED_BY.search(sentence, max(mention.start - 60, 0), mention.start)
             and (is_asked or not _REJECTED_AS.match(sentence, mention.end))
         ]
 
@@ -142,7 +149,7 @@ class ChoiceReader(Reader):
         conclusion = CONCLUDES.split(sentence)[-1]
         if conclusion != sentence and (NEGATION.search(conclusion) or self._picks(conclusion)):
             sentence = conclusion
-        main = max(re.split(",? (?:while|whereas) ", _REASON.sub("", PREMISE.sub("", sentence))), key=self.relevance)
+        main = max(_CONTRAST.split(_REASON.sub("", PREMISE.sub("", sentence))), key=self.relevance)
         if letters := self._picks(main) or self._picks(sentence):
             return self._pick(letters, either=bool(re.search(r"\bor\b|或", sentence)))
         if self._yes_no:
@@ -190,4 +197,11 @@ class ChoiceReader(Reader):
         endorsing = [part for part in single if _ENDORSES.search(part) and " would " not in part]
         if len({min(picks[part]) for part in endorsing}) > 1:
             endorsing = [part for part in endorsing if part == parts[-1]]
-        return next((self.sentence(part) for part in (*labelled, *pertinent, *endorsing) if part in single), None)
+        # After every option has been gone through, one is named again.
+        every = set().union(*(picks[part] for part in picks if part != parts[-1])) == set(self._options.letters)
+        singled_out = ends[:1] if every and parts[-1] in ends and self.relevance(parts[-1]) else []
+        # Of "It is Gothic. Romanesque churches are plainer.", one sentence says what the thing is.
+        linked = [part for part in single if self._linked(self._options.mentions(part), part)]
+        named = linked if len(linked) == 1 and linked[0] in ends else []
+        deciding = (*labelled, *pertinent, *endorsing, *singled_out, *named)
+        return next((self.sentence(part) for part in deciding if part in single), None)

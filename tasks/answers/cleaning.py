@@ -49,6 +49,7 @@ _DECORATION = re.compile(
     re.X,
 )
 _SAME_AS = {"^{°}": "°", "^°": "°", "{,}": ",", "<|begin_of_box|>": r"\boxed{", "<|end_of_box|>": "}"}
+_BOLD = re.compile(r"\*\*(?=\S)([^*\n]{0,60}[^*\n: ])\*\*(?![:\r\n])")
 _REPEATING = re.compile(r"\\overline\{(\d{1,9})\}")
 
 _SENTENCE_END = re.compile(
@@ -84,6 +85,11 @@ def clean(text: str) -> str:
     text = _REPEATING.sub(lambda found: (found[1] * 15)[:15], text)
     text = _BOX.sub(BOX_OPEN + r"\1" + BOX_CLOSE, text)
     return _DECORATION.sub("", text).strip()
+
+
+def in_bold(text: str) -> set[str]:
+    """What a raw text sets in bold, cleaned. Headings and the labels of a list are left out."""
+    return set(map(clean, _BOLD.findall(text)))
 
 
 def unboxed(text: str) -> str:

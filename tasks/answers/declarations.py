@@ -20,8 +20,9 @@ _TAG, _TAG_END = re.compile(f"<{_TAG_NAME}>", re.I), re.compile(f"</{_TAG_NAME}>
 _CUES = (
     re.compile(
         r"""
-        answer (?:s|\(s\))? (?:[ ](?:to|for)[ ](?:the|this|your)[ ](?:question|problem)(?:[ ]"[^"\n]{1,200}")?)?
-        (?: (?P<label> ["']?[ ]{0,3}(?:[:=→—]|-[ ])
+        answer (?:s|\(s\))? (?:[ ](?:to|for)[ ](?:the|this|your)[ ](?:question|problem|puzzle|task)
+            (?:[ ]"[^"\n]{1,200}")?)?
+        (?: (?P<label> (?:[ ]?\([^()\n]{2,30}\))? ["']?[ ]{0,3}(?:[:=→—]|-[ ])
                      | (?:(?<=final[ ]answer)|(?<=\#[ ]answer)|(?<=\nanswer))[ ]{0,3}\n )
           | (?<=my[ ]answer)[ ]to(?![ ]th|[ ]your)\b | 's(?=[ ])
           | (?:[ ]here|,?[ ](?:then|therefore|rounded[^,.\n]{0,30}?),?)?[ ]

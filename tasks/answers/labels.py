@@ -35,12 +35,12 @@ _JOINER = re.compile(
 _COMMENT = re.compile(rf"(?:[、和,][A-Z])*(?:[选選]?[项項])?(?: (?!and|or)[a-z]|(?![和与與及或选選项項])[{HAN}])")
 _WITHIN = re.compile(
     rf"""
-      (?<![A-Za-z\d]) (?P<enclosed>\([A-Z]\))
+      (?<![A-Za-z\d]) (?P<enclosed>\([A-Z]\) | (?:(?<=ption[ ])|(?<=hoice[ ]))\([a-j]\))
     | (?: {_NOUN}:? | [是为為有剩] | 排除 | (?:[:→⇒]|=>)[ ]
         | \b(?i: is|be|it's|get|got|with|to|towards?|on|say|pick|prefer|suggests|leaves|means|only|not|but
                | neither|eliminate|rules?[ ]out|(?:so|therefore|thus|hence|elimination),? )[ ] )
       (?P<letter>{_LETTER}) (?![(<>/]\S|[ ][<>]|[点點])
-    | (?<![A-Za-z\d∠]) (?P<subject>[A-Z])
+    | (?<![A-Za-z\d∠]) (?<!ngles[ ]) (?<!oints[ ]) (?P<subject>[A-Z])
       (?= [选選]?[项項] | 是?正[确確] | 符合 | [ ](?:it[ ]is|fits|works)\b | (?:,[ ][A-Z])*[ ]and[ ][A-Z][ ]are
         | [ ](?:is|seems|looks)[ ](?:the[ ]|my[ ]|also[ ])?(?:correct|true|right(?![ ][a-z])|best|answer|pick|choice
             |one|(?:most|better|right)[ ](?:likely|reasonable|plausible|choice|option|one|answer)) )

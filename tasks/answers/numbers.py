@@ -10,7 +10,7 @@ from recap_eval.tasks.answers import values, wording
 from recap_eval.tasks.answers.cleaning import HAN, first_sentence, sentences
 from recap_eval.tasks.answers.quantities import Number, find_numbers
 from recap_eval.tasks.answers.reader import Abstention, Reader, content_words
-from recap_eval.tasks.answers.wording import any_of
+from recap_eval.tasks.answers.wording import any_of, either
 
 _ABOUT = "(?:(?:{}|{}) ?){{0,3}}".format(
     r"about|approximately|approx\.|around|roughly|nearly|[约約大]",
@@ -19,13 +19,18 @@ _ABOUT = "(?:(?:{}|{}) ?){{0,3}}".format(
 
 # What stands before a number.
 _FILLER = any_of(rf"(?:[ \"'(\[{{<~≈=:+]|[A-Za-z]\w{{0,3}} ?=|{_ABOUT})*+")
-_RESULT = any_of(rf"(?:[=≈]|\b(?:total(?: of|ing|s)|gives(?: us)?|leav(?:es|ing)|making)|共有?|剩下?) *{_ABOUT}\Z")
+_YIELDS = either(
+    r"total(?: of|ing|s)|giv(?:es|ing)(?: us)?(?: an?(?: [a-z]+){1,2} of)?|leav(?:es|ing)|making",
+    "(?:works out|comes|rounds) to|of (?:that|this) is",
+)
+_RESULT = any_of(rf"(?:[=≈]|\b{_YIELDS}|共有?|剩下?) *{_ABOUT}\Z")
 _LINK = any_of(rf"(?:\b(?:is|are|was|were|be|equals?|get|it's|that's)|[:是有得]|为|等于)[ :]*{_ABOUT}\Z")
+_NAME_OF = any_of(rf"\b([a-z]+) of {_ABOUT}\Z")
 _NO_ANSWER_AFTER = re.compile(
     r"""
     (?: \b(?:fig\.?|figure|image|step|table|question|option|angle) | [∠图圖第表]      # a name
       | \b(?:not|instead[ ]of|than|out[ ]of|of[ ]the) | n't(?:[ ]be)? | 不是 | 而非  # a contrast
-      | \b(?:above|below|from) | [±≤≥从從] | [ ][<>] | \d[ ]to | \d\D{0,3}到  # a bound
+      | \b(?:above|below|from) | [±≤≥从從] | [低高大小][于於] | [ ][<>] | \d[ ]to | \d\D{0,3}到  # a bound
       | [+*×÷/] | [\w)][ ]?- | \d[ ](?:x|minus|plus|times) | \d:(?![ ])               # an operand
     )[ ]*\(?$
     """,
@@ -34,6 +39,7 @@ _NO_ANSWER_AFTER = re.compile(
 
 # What stands after a number.
 _OPERATOR = re.compile(r" ?(?:[+*×÷]|/(?! ?[A-Za-z])|[-x] (?=[\d(])|-$)")
+_REMAINS = re.compile(r"(?: [a-z]+){0,2}? (?:remain|(?:are |is )?left(?=\W*$|[,:;]| over))")
 _ALGEBRA = re.compile(r"[a-fknx-z](?![A-Za-z])|\\[a-z]|\^|!.")
 _UNIT = re.compile(r" ?[%°]? ?(?:[^\s\d]{1,14}(?:\^?\{?[23]\}?)?(?: [a-z]{1,12})?)?[.。!)\]\"]*")
 _OR = re.compile(
@@ -45,9 +51,10 @@ _OR = re.compile(
     """,
     re.X,
 )
-_AND = re.compile(r"[%°]?(?: ?[,、;] ?(?:and )?| and |和| +)")
+_AND = re.compile(r"[%°]?(?: ?[,、;] ?(?:and )?| and |[^\W\da-z]{0,2}和| +)")
 _GOES_ON = re.compile(r" ?[%°]? ?(?!and |or )[a-z+*×=-]")
 
+_FEW = r"(?:\d|\b(?:one|two|three|four|five)\b)"
 _ASIDE = re.compile(
     rf"""
       <<[^<>]*>> | (?<=[\w%°.])[ ]?\((?!or\b(?![^()]*[ ]if[ ]))[^()]*\)(?![ ]?[-+*/×÷=≈^{{}}])(?<=[^\d]\)|\d\))
@@ -55,19 +62,25 @@ _ASIDE = re.compile(
     | ,[ ]which[ ](?!is[ ](?:about|approx|equal|-?\d)|gives|equals|simpl|round|means|leaves)[^,]*(?:,\d[^,]*)*
     | (?:[Uu]sing|[Tt]aking|with)[ ]π[ ]?[≈=][ ]?[\d.]+ | [ ]to[ ]\w+[ ](?:decimal|significant)[ ]\w+
     | (?<=\d),?[ ](?:when|if|at|for|where)[ ][A-Za-z][ ]?=.*                           # a condition
-    | ,(?:因[为為]|其中).* | ,[ ](?:with(?![ ]each)|including|namely|"?confidence)\b.*
-    | (?<=[a-z{HAN}]):(?=[^=]*\d[^=]*(?:,|and)[^=]*\d[^=]*$).*                         # a breakdown
+    | ,(?:因[为為]|其中).* | ,[ ](?:with(?![ ]each)|(?<=[\w%°],[ ])using(?!.*=)|including|namely|"?confidence)\b.*
+    | (?<=[a-z{HAN}]):(?=[^=]*{_FEW}[^=]*(?:,|and)[^=]*{_FEW}[^=]*$).*                 # a breakdown
     """,
     re.X,
 )
 _NONE = re.compile(
-    r"(?i)^(?:none\b(?! of the (?:above|op))|nobody|no [a-z])|\b(?:are|is|were|have|has)(?: no| none|n't any)\b|没有"
+    r"(?i)^(?:none\b(?! of the (?:above|op))|nobody|no [a-z])|, no [a-z]"
+    r"|\b(?:are|is|were|have|has)(?: no(?! \w+ than)| none|n't any)\b|没有"
 )
-_CLAUSE = re.compile(r",? (?:and|while|but) (?=the |[a-z] =|\d+ [a-z]+ [a-z])|; |,(?=[^\d ])")
+_CLAUSE = re.compile(
+    r",? (?:and|while|but) (?=the |his |her |their |no(?:ne|body)? |[a-z] =|\d+ [a-z]+ [a-z])|; |,(?=[^\d ])"
+)
 _OPENS_REPLY = re.compile(r"(?![12]\. )-?\d+(?:\.\d+)?(?:\. [A-Z]|,? (?:because|since|—))")
+_ROW = re.compile(r"(?:\b(?:are|were)|:) (?:-?[\d.]+%?, ){2,}(?:and )?-?[\d.]+%?\W*$")
+_EXPLAINS = any_of(r"here(?:'s| is) (?:the|a|how|why)\b|(?:breakdown|explanation|解析|解释):")
 _TOTAL = re.compile(r"(?i)\b(?:total|altogether|together|in all|leaves|left|remain)|[一总總]共|剩")
 _SUMS = re.compile(r"(?<!\b[a-z] )=|[≈共]|total|可能")
 _YEAR = re.compile(r"(?i)\b(?:which|what) year|哪一?年")
+_PERCENT = re.compile(r"(?i)percent|%|百分")
 _COUNT = re.compile(r"(?i)how many|number of|多少|[几幾]")
 
 
@@ -113,13 +126,16 @@ class NumberReader(Reader):
         *others, closest = sorted(_CLAUSE.split(conclusion), key=self.relevance)
         if others and self.relevance(closest) > self.relevance(others[-1]) and not _SUMS.search(conclusion):
             conclusion = closest
-        return self._main_number(conclusion) or self._main_number(main) or self._none(main)
+        # "None of them exceeds 80" only repeats the question's number.
+        is_new = any(number.value not in self._given for number in self._numbers(conclusion))
+        none = None if is_new else self._none(conclusion.strip(" ,"))
+        return none or self._main_number(conclusion) or self._main_number(main) or self._none(main)
 
     def _main_number(self, sentence: str) -> str | None:
         numbers = self._numbers(sentence)
 
         def follows(pattern: re.Pattern[str], among: Sequence[Number]) -> list[Number]:
-            return [n for n in among if pattern.search(sentence, max(n.start - 40, 0), n.start)]
+            return [n for n in among if pattern.search(sentence, max(n.start - 60, 0), n.start)]
 
         free = [n for n in numbers if not follows(_NO_ANSWER_AFTER, [n]) and not _OPERATOR.match(sentence, n.end)]
         new = [number for number in free if number.value not in self._given]
@@ -129,6 +145,8 @@ class NumberReader(Reader):
         for candidates in (
             years[:1] if _YEAR.search(self.ask) else [],
             [number for number in results if number in new],
+            [number for number in new if self._is_named(number, sentence)][-1:],
+            [number for number in new if _REMAINS.match(sentence, number.end) and _TOTAL.search(self.ask)][-1:],
             follows(_LINK, new)[-1:],
             results,
             [number for number in new if self._counts(number, sentence)][:1],
@@ -145,6 +163,11 @@ class NumberReader(Reader):
         """Whether a number is followed at once by what the question asks about."""
         return bool(self.asked.intersection(content_words(sentence[number.end : number.end + 20])[:1]))
 
+    def _is_named(self, number: Number, sentence: str) -> bool:
+        """Whether a number comes as "a difference of 17", where the question asks what the difference is."""
+        name = _NAME_OF.search(sentence, max(number.start - 60, 0), number.start)
+        return bool(name and self.ask.startswith("What") and content_words(name[1]) == content_words(self.ask)[:1])
+
     def _none(self, sentence: str) -> str | None:
         is_zero = _NONE.search(sentence) and _COUNT.search(self.ask)
         return "0" if is_zero and (len(sentence) < 6 or self.relevance(sentence) >= 0.5) else None
@@ -152,16 +175,24 @@ class NumberReader(Reader):
     def prose(self, parts: Sequence[str]) -> str | None:
         """The end of the working, else the sentence closest to the question, else the only number given."""
         read = [part for part in parts if re.search(r"\b\d", part) or self._numbers(part) or _NONE.search(part)]
+        # A row of data that is read off before the answer is no hedge.
+        read = [part for part in read[:-1] if not _ROW.search(part)] + read[-1:]
+        if _YEAR.search(self.ask):
+            read = [part for part in read if re.search(r"\d\d\d\d", part)] or read
         if not read:
             return None
-        if len(read) == 1 or "=" in "".join(read[-2:]) or _TOTAL.search(read[-1]):
+        if answer := self._explained(parts):
+            return answer
+        if len(read) == 1 or "=" in "".join(read[-2:]) or _TOTAL.search(read[-1]) or self._ends_on_result(read[-1]):
             return self.sentence(read[-1])
 
-        def closeness(part: str) -> tuple[bool, float, bool]:
+        def closeness(part: str) -> tuple[bool, float, bool, bool]:
             subject = parts[parts.index(part) - 1] if part.startswith("It ") else ""
             counts = _COUNT.search(self.ask) and any(self._counts(one, part) for one in self._numbers(part))
             names_it = content_words(part)[:1] == content_words(self.ask)[:1] != ("valu",)
-            return names_it and self.ask.startswith("What"), self.relevance(f"{subject} {part}"), bool(counts)
+            relevance = self.relevance(f"{subject} {part}")
+            inherits = bool(subject) and subject in read
+            return names_it and self.ask.startswith("What"), relevance, not inherits, bool(counts)
 
         closest = [part for part in sorted(read, key=closeness)[:-4:-1] if max(closeness(part)[:2]) >= 0.5]
         if answer := next(filter(None, map(self.sentence, closest)), None):
@@ -169,10 +200,25 @@ class NumberReader(Reader):
         given = {self.sentence(part) for part in read[-4:]} - {None}
         return given.pop() if len(given) == 1 else None
 
+    def _explained(self, parts: Sequence[str]) -> str | None:
+        """A number that is given first and then broken down. One that the working takes up is only a premise."""
+        answer = self.sentence(parts[0]) if _EXPLAINS.match("".join(parts[1:2])) else None
+        later = (number.value for part in parts[1:] for number in self._numbers(part))
+        return answer if answer and Fraction(answer) not in later else None
+
+    def _ends_on_result(self, sentence: str) -> bool:
+        return any(
+            _RESULT.search(sentence, 0, number.start) and _UNIT.fullmatch(sentence, number.end)
+            for number in self._numbers(sentence)[-1:]
+        )
+
     def _commit(self, text: str, numbers: Sequence[Number], number: Number) -> str | None:
         """The number, unless it is one of several candidates or a term of an expression."""
         for left, right in pairwise(numbers):
-            if number not in (left, right) or _same_amount(left.value, right.value):
+            if (number, left.value * 100) == (left, right.value) and _PERCENT.search(self.ask):  # 0.25, or 25%
+                number = right
+            is_rounded = len({values.canonical(each.value, self._precision) for each in (left, right)}) == 1
+            if number not in (left, right) or is_rounded or _same_amount(left.value, right.value):
                 continue
             between = text[left.end : right.start]
             is_list = _AND.fullmatch(between) and left == number and not _GOES_ON.match(text, right.end)

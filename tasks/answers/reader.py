@@ -9,6 +9,8 @@ from recap_eval.tasks.answers.cleaning import HAN, clean, sentences
 
 _WORD = re.compile(rf"[a-z]+|\d+(?:[.,]\d+)*|[{HAN}]")
 _stem = lru_cache(maxsize=4096)(partial(re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|s|ly)$").sub, ""))
+_PLURALS = "people person, men man, women woman, children child, mice mouse, knives knife, shelves shelf"
+_SINGULAR = dict(pair.split() for pair in _PLURALS.split(","))
 _FUNCTION_WORDS = """
     a an the this that these those it its they their them there here i we you he she his her s t ve
     is are was were be been being do does did has have had can could will would should may might
@@ -21,6 +23,7 @@ _UNINFORMATIVE = frozenset(_FUNCTION_WORDS.split())
 _INSTRUCTION = re.compile(
     r"(?i)please |hint:|answer |choices:|options:|select from|yes or no|round |\(unit|\(?[A-Z][.)](?: |$)"
 )
+_POINTER = re.compile("^(?:根[据據]|如)[^,]{0,6}[图圖表](?:所示)?,")
 _IMAGE_MARK = re.compile(r"<(?:image|img|图片)[^<>]{0,80}>")
 
 
@@ -31,7 +34,8 @@ class Abstention(Exception):
 @lru_cache(maxsize=1024)
 def content_words(text: str) -> tuple[str, ...]:
     """Roughly stemmed words that carry meaning. A Chinese character counts as a word."""
-    return tuple(_stem(word) for word in _WORD.findall(text.lower()) if word not in _UNINFORMATIVE)
+    words = _WORD.findall(text.lower())
+    return tuple(_stem(_SINGULAR.get(word, word)) for word in words if word not in _UNINFORMATIVE)
 
 
 class Reader(ABC):
@@ -51,7 +55,7 @@ class Reader(ABC):
     def ask(self) -> str:
         """The sentence of the question that does the asking."""
         parts = [part for part in sentences(self.question) if not _INSTRUCTION.match(part)]
-        return ([part for part in parts if "?" in part] or parts or [""])[-1]
+        return _POINTER.sub("", ([part for part in parts if "?" in part] or parts or [""])[-1])
 
     @cached_property
     def asked(self) -> frozenset[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from recap_eval.tasks.answers import wording
-from recap_eval.tasks.answers.cleaning import sentences, unboxed
+from recap_eval.tasks.answers.cleaning import in_bold, sentences, unboxed
 from recap_eval.tasks.answers.reader import Abstention, Reader
 
 _PROSE = 1200  # an undeclared answer is looked for within this many characters of either end of a reply
@@ -21,6 +21,8 @@ class CleanReply:
     """The whole text, with its boxes marked."""
     reader: Reader
     cut_off: bool
+    raw: str = ""
+    """The text before it was cleaned."""
 
     @cached_property
     def text(self) -> str:
@@ -47,6 +49,10 @@ class CleanReply:
     @cached_property
     def assertions(self) -> list[str]:
         return [part for part in self.sentences if not wording.UNASSERTED.search(part)]
+
+    @cached_property
+    def bold(self) -> set[str]:
+        return in_bold(self.raw) if len(self.raw) <= _PROSE else set()
 
     @cached_property
     def broken_off(self) -> bool:

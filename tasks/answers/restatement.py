@@ -24,7 +24,7 @@ _UNREAL = any_of(
     r"^[^,]*\b(?:(?:may|might) (?:appear|look|seem)|(?:appear|look|seem)s? (?:as if|[^,]*at first))[^,]*,",
     r"^[^,]*\b(?:appear|look|seem)s?\b[^,]*, but (?=.*\b(?:actually|in fact|in reality))",
     r"^(?:in the (?:original|classic|standard|typical)|normally|typically|usually)\b(?!.*\b(?:but|however)\b).*",
-    r"^to be in .*|; the [^;,]* should .*|^.*\b(?:(?:could|might) be [^,]* or|(?:perhaps|maybe) not)\b.*",
+    r"^to be in .*|; the [^;,]* should .*|^.*\b(?:(?:could|might|may) be [^,]* or|(?:perhaps|maybe) not)\b.*",
 )
 _BUT_IT_IS = re.compile(r", but (they|it|the \w+) (?:is|are|was|were|does|do|did)( not|n't)?\.?$")
 _THERE_IS_NO = re.compile(r"(?i)(?:there (?:is|are)|there's|i (?:can )?see) no (.*)")
@@ -43,7 +43,7 @@ _SCALES = """
     trend: increase rise rose grow grew / decrease fall fell decline drop;
     way: forward clockwise push / backward backwards counterclockwise anticlockwise pull;
     opening: open opening / close closed closing shut;  bend: straight / curved bent;
-    truth: correct / incorrect wrong reversed
+    truth: correct / incorrect wrong reversed;  continuity: continuous / discontinuous discontinuity discontinuities
 """
 _POLES = {
     word: (scale.strip(), sign)

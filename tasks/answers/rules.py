@@ -51,7 +51,8 @@ def extract_answer(
     if not text:
         return Extraction(None, "unfinished" if cut_off else "empty")
     tagged, closed = declarations.last_tag(text)
-    found = _apply_rules(CleanReply(declarations.tidy(tagged or text), reader, cut_off and not closed))
+    reply = CleanReply(declarations.tidy(tagged or text), reader, cut_off and not closed, tagged or visible)
+    found = _apply_rules(reply)
     return Extraction(found.answer, "tagged") if tagged and found.answer else found
 
 
@@ -177,7 +178,12 @@ def _concluded(reply: CleanReply) -> Extraction | None:
     """The last sentence with "therefore" or the like, unless the working goes on after it."""
     reader = reply.reader
     for sentence in reversed(reply.assertions[-4:]):
-        if wording.CONCLUDES.search(sentence) and (answer := reader.sentence(sentence)):
+        *premise, conclusion = wording.CONCLUDES.split(sentence)
+        # In "Graph 1 curves, so it speeds up", what is concluded is no answer, and a later sentence may have one.
+        concludes = premise and (sentence == reply.assertions[-1] or reader.sentence(conclusion.strip(" ,")))
+        if concludes and (answer := reader.sentence(sentence)):
+            if _is_overtaken(reply, sentence):
+                return None
             # After a plain answer, a conclusion about something else is only an aside.
             opening = reply.plain_opening
             is_aside = reader.digression(sentence) > 2 and reader.relevance(sentence) < reader.relevance(opening)
@@ -187,8 +193,29 @@ def _concluded(reply: CleanReply) -> Extraction | None:
     return None
 
 
+def _is_overtaken(reply: CleanReply, conclusion: str) -> bool:
+    """Whether a conclusion was only a step: the last sentence answers outright, or is closer to the question."""
+    last, reader = reply.assertions[-1], reply.reader
+    if last == conclusion or wording.CONFIRMS.search(last):
+        return False
+    is_closer = reader.relevance(last) > reader.relevance(conclusion) and reader.digression(last) <= 4
+    return bool(reader.explicit(last) or (is_closer and reader.sentence(last)))
+
+
 def _stated(reply: CleanReply) -> Extraction | None:
     """Plain prose gives the answer, after taking back whatever it takes back."""
     parts = reply.assertions
     start = max((place for place, part in enumerate(parts[:-1], 1) if wording.RETRACTS.search(part)), default=0)
-    return _found(reply.reader.prose(parts[start:]) if parts else None, "stated")
+    try:
+        answer = reply.reader.prose(parts[start:]) if parts else None
+    except Abstention:
+        if not (answer := _stressed(reply, parts[start:])):
+            raise
+    return _found(answer or _stressed(reply, parts[start:]), "stated")
+
+
+def _stressed(reply: CleanReply, parts: Sequence[str]) -> str | None:
+    """Where prose leaves it open, the only words in bold decide, if their own sentence gives them as its answer."""
+    if len(reply.bold) != 1 or not (answer := reply.reader.alone(bold := min(reply.bold))):
+        return None
+    return answer if any(bold in part and reply.reader.sentence(part) == answer for part in parts) else None

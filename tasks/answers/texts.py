@@ -106,6 +106,8 @@ class ListReader(Reader):
                 raise Abstention("hedged")
             return lists[-1]
         run = re.search(r"(?<![\d.])-?\d+(?:\.\d+)?(?:(?:,? and |, |[、和])-?\d+(?:\.\d+)?)+", sentence)
+        if run is None and (span := re.search(r"\bfrom (\d{4}) to (\d{4})\b", sentence)):
+            return as_list(", ".join(span.groups()), self._precision)
         return as_list(run[0], self._precision) if run else None
 
     def prose(self, parts: Sequence[str]) -> str | None:

@@ -27,13 +27,15 @@ NEGATION = any_of(
 COURTESY = any_of("i hope|hope th|let me know|is there anything|do you have|feel free|希望")
 PREAMBLE = any_of(r".{0,30}\b(?:look|examine|analy[sz]e|check|help)\b[^\n\d]{0,120}\n\n(?=yes|no|\(?[A-J][.)\n])")
 _GIVEN = "if|since|given|as|because|when|after|while|between"
-PREMISE = any_of(rf"^(?:(?:so|therefore|thus),? )?(?:{_GIVEN}) .*?, (?=[a-z])(?!and )")
+PREMISE = any_of(
+    rf"^(?:(?:so|therefore|thus),? )?(?:{_GIVEN}) .*?, (?:(?=[a-z])(?!and )|(?<!\d, )(?=\d[^,]*$)(?!.* and ))"
+)
 NO_OPTION = any_of(r"none of|neither|not (?:among|listed|in the|one of)|n/a\b")
 
 CONCLUDES = any_of(
     r"(?:^|[,;:] ?|\band )(?:therefore|thus|hence|consequently|overall|so(?! (?:that|far|on|let|is|are|does)\b))\b",
     r"^(?:in (?:conclusion|summary|short|total|all)|to (?:sum up|conclude|summari[sz]e))\b",
-    r"^(?:altogether|as a result|conclusion)\b",
+    r"^(?:altogether|as a result|conclusion|th(?:at|is) (?=gives|makes|leaves|works out|comes to))\b",
     r"\b(?:(?:is|are) (?:therefore|thus)|conclude that|is the (?:\w+ )?answer)\b",
     "因此|所以|综上|(?:^|,)故|由此可|总之|∴",
 )
@@ -109,7 +111,7 @@ CANNOT_TELL = any_of(
         rf"no {_PICTURE} (?:\w+ ){{0,2}}(?:provided|attached|given)",
         r"please (?:provide|upload|share|attach)|(?:need to|would|please) (?:\w+ )?(?:consult|refer to)\b",
     ),
-    "(?:无法|不能|难以|没法)(?:准确|直接|(?:从|根).{1,8}?)?(?:判断|确定|确认|回答|得知|得出|提供|给出|识别|辨|看|计算)",
+    "(?:无法|不能|难以|没法)(?:准确|直接|(?:从|根).{1,8}?)?(?:判断|确定|确认|回答|得知|得出|提供|给出|识别|辨|看|计?算|求)",
     "不知道|不确定(?![性度])|不清楚|看不[清出]|看不到图|(?:信息|资料|资讯|条件)不足|没有(?:提供)?足够的",
 )
 # After "I cannot tell", these offer an answer all the same.

@@ -37,7 +37,9 @@ _VERDICT = any_of(
     "(?:说法|陈述|描述|叙述|表述|判断|结论|命题|观点|句话|题目?)(?:是|为|:){0,2}(?:完全)?(?=并|不|没|有|正|准|对|错|成)",
     f"(?:是|为|所以)(?=(?:不?正确|不?对|错误?|不是)的?{_ENDS})",
 )
-_ABOUT_ITSELF = any_of(r"(?:yes|no), i (?:can(?:not|'t)? (?:help|tell(?! that)|determine|answer)|do(?: not|n't) know)")
+_ABOUT_ITSELF = any_of(
+    r"(?:yes|no), i (?:can(?:not|'t)? (?:help|tell(?! that)|determine|answer)|do(?: not|n't) know)", r"no,? wait[,.!—]"
+)
 _SHORT_FORM = any_of(r"(?:it|there|they|he|she) (?:is|are|was|were|does|do|did|has|have|can)(?P<no> not|n't)?[.!]?")
 
 
@@ -54,6 +56,8 @@ def said(text: str) -> str | None:
 
 
 class YesNoReader(Reader):
+    cue = re.compile(r"(?P<label>yes(?:/| or )no\)?:)")
+
     @cached_property
     def _claim(self) -> Claim:
         return Claim(self.ask)

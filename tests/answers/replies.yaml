@@ -774,3 +774,358 @@
   replies:
     - ["Saturn", "That's Saturn, with its rings clearly visible."]
     - ["Jupiter", "The Great Red Spot gives it away. The answer is Jupiter."]
+
+- type: yes_no
+  question: "Is there a person in the image?"
+  replies:
+    - ["no", "The image shows an empty kitchen with white cabinets and a stove. No people are visible."]
+
+- type: yes_no
+  question: "Is the function shown in the graph continuous at x = 2?"
+  replies:
+    - ["no", "The graph has a jump discontinuity at x = 2, shown by the open circle at (2, 3) and the filled dot at (2, 1)."]
+
+- type: choice
+  question: "Which art movement does this painting belong to?"
+  choices: ["Baroque", "Impressionism", "Cubism", "Surrealism"]
+  replies:
+    - ["B", "The loose brushwork and attention to changing light are hallmarks of Impressionism. It has none of the dramatic chiaroscuro of Baroque painting."]
+
+- type: choice
+  question: "What is the equivalent resistance between terminals a and b?"
+  choices: ["2 Ω", "4 Ω", "6 Ω", "13 Ω"]
+  replies:
+    - ["C", "The 6 Ω and 3 Ω resistors are in parallel, giving 2 Ω. Adding the 4 Ω series resistor gives an equivalent resistance of 6 Ω."]
+
+- type: choice
+  question: "Which month had the highest rainfall?"
+  choices: ["March", "April", "May", "June"]
+  replies:
+    - ["B", "April had the highest rainfall at 112 mm, followed by May (95 mm) and March (80 mm)."]
+    - ["D", "From the chart:\n- March: 45 mm\n- April: 60 mm\n- May: 72 mm\n- June: 98 mm\n\nThe wettest month was June."]
+
+- type: choice
+  question: "What is the company's contribution margin per unit?"
+  choices: ["$12", "$18", "$30", "$48"]
+  replies:
+    - ["B", "The contribution margin is **$18 per unit**. It is the selling price ($48) less the variable cost ($30); the $12 of fixed overhead is not deducted."]
+
+- type: choice
+  question: "Which graph shows an object moving at constant velocity?"
+  choices: ["Graph 1", "Graph 2", "Graph 3", "Graph 4"]
+  replies:
+    - ["B", "Graph 1 curves upward, so the object is speeding up. Graph 3 flattens out, and Graph 4 oscillates. Only Graph 2 has a constant slope."]
+
+- type: choice
+  question: "What interval is shown on the staff?"
+  choices: ["Major third", "Minor third", "Perfect fourth", "Perfect fifth"]
+  replies:
+    - ["B", "It looks like a major third, C to E. However, the key signature has three flats, so the top note is really E♭. That makes it a minor third."]
+
+- type: choice
+  question: "Which functional group is circled in the molecule?"
+  choices: ["ketone", "aldehyde", "ester", "carboxylic acid"]
+  replies:
+    - ["A", "There's no H on the carbonyl carbon, which rules out B. There is no second oxygen, so C and D are out as well. The remaining option is A, ketone."]
+
+- type: choice
+  question: "图中所示的地貌类型是？"
+  choices: ["喀斯特地貌", "丹霞地貌", "雅丹地貌", "冰川地貌"]
+  replies:
+    - ["B", "红色砂岩和陡崖是丹霞地貌的标志，而不是风蚀形成的雅丹地貌。"]
+
+- type: choice
+  question: "根据图表，哪个季度的销售额最高？"
+  choices: ["第一季度", "第二季度", "第三季度", "第四季度"]
+  replies:
+    - ["C", "第三季度的销售额最高，达到480万元，其次是第四季度的420万元。"]
+
+- type: integer
+  question: "Subtract all red cubes. Subtract all small spheres. How many objects are left?"
+  replies:
+    - ["4", "Four objects are left: two cylinders, one large sphere, and one blue cube."]
+    - ["6", "I count 7 objects, and taking away 2 leaves 5. Wait, I missed the small green cylinder behind the cube. So there are 8 to begin with and 6 left."]
+
+- type: integer
+  question: "How many bars have a value greater than 80?"
+  replies:
+    - ["0", "None of the bars exceed 80. The tallest one reaches only 72."]
+    - ["0", "The y-axis only goes up to 10, so there are no bars with a value greater than 80."]
+
+- type: integer
+  question: "In which year did sales peak?"
+  replies:
+    - ["2019", "The chart covers 2012 to 2021. The line climbs steadily and reaches its highest point in **2019**."]
+
+- type: integer
+  question: "What is the missing number in the pattern?"
+  replies:
+    - ["25", "Could it be 23? No, the differences are 3, 5, 7, so the next is 9 rather than 7. That gives 25."]
+
+- type: integer
+  question: "What percentage of respondents prefer tea?"
+  replies:
+    - ["30", "Out of 200 respondents, 60 chose tea. That works out to 30 percent."]
+
+- type: integer
+  question: "What is the area of the triangle in square centimeters?"
+  replies:
+    - ["54", "Base 12, height 9.\nAnswer (in cm^2): 54"]
+
+- type: integer
+  question: "Mia reads 15 pages each weekday and 30 pages each weekend day. How many pages does she read in 2 weeks?"
+  replies:
+    - ["270", "Mia reads a total of 270 pages.\n\nHere's the breakdown:\n- Weekdays: 10 × 15 = 150\n- Weekend days: 4 × 30 = 120"]
+
+- type: integer
+  question: "How many people in the image are wearing helmets?"
+  replies:
+    - ["0", "There are 4 people in the picture, but nobody is wearing a helmet."]
+
+- type: integer
+  question: "What is the median of the numbers in the table?"
+  replies:
+    - ["7", "In order, the numbers are 3, 5, 6, 7, 9, 10, 12. The middle value is 7."]
+
+- type: float
+  question: "What is the circumference of the circle? Round to one decimal place."
+  precision: 1
+  replies:
+    - ["62.8", "With a radius of 10, the circumference is $2\\pi(10) \\approx 62.83$, or 62.8 to one decimal place."]
+    - ["31.4", "The circumference is approximately 31.4 units, using a diameter of 10 and π ≈ 3.14."]
+
+- type: float
+  question: "How far is the spring compressed, in meters? Give two decimal places."
+  precision: 2
+  replies:
+    - ["0.12", "I first got 0.014, but that is x squared, not x. Taking the square root gives a compression of 0.12 m."]
+
+- type: float
+  question: "What is the average of the two highest values in the chart?"
+  precision: 1
+  replies:
+    - ["47.5", "Adding 52 and 43 gives 95, and half of that is 47.5. Let me know if you'd like the average of all 6 bars as well!"]
+
+- type: integer
+  question: "商店有120千克苹果，上午卖出35千克，下午卖出40千克，还剩多少千克？"
+  replies:
+    - ["45", "还剩**45千克**苹果。用总量120千克减去卖出的75千克即可。"]
+
+- type: list
+  question: "Between which two consecutive years did the value rise the most? Answer as a Python list."
+  replies:
+    - ["[2012, 2013]", "The value grew by 14 points from 2012 to 2013, more than in any other period."]
+
+- type: yes_no
+  question: "Are the long horizontal lines parallel?"
+  replies:
+    - ["yes", "They seem to tilt, so I'm tempted to say no. Checking the gaps at both ends, however, I find they're identical. Yes, the lines are parallel."]
+
+- type: choice
+  question: "In triangle ABC, AB = AC and angle A = 40°. What is angle B?"
+  choices: ["40°", "55°", "70°", "100°"]
+  replies:
+    - ["C", "The triangle is isosceles, so angles B and C are equal. Each is (180° − 40°) ÷ 2 = 70°."]
+
+- type: choice
+  question: "What architectural style is this building?"
+  choices: ["Romanesque", "Gothic", "Neoclassical", "Art Deco"]
+  replies:
+    - ["B", "With its pointed arches, flying buttresses and rose window, this cathedral is Gothic. Romanesque churches, by contrast, have round arches and small windows."]
+
+- type: choice
+  question: "Which country has the lowest life expectancy in the chart?"
+  choices: ["Brazil", "India", "Nigeria", "Japan"]
+  replies:
+    - ["B", "The chart lists Japan at 84, Brazil at 75, Nigeria at 71 and India at 69. India is the lowest of the four."]
+
+- type: choice
+  question: "Which phase of mitosis is shown?"
+  choices: ["Prophase", "Metaphase", "Anaphase", "Telophase"]
+  replies:
+    - ["C", "The sister chromatids have separated and are moving to opposite poles, indicating that the cell is in anaphase. This stage comes right after metaphase."]
+
+- type: choice
+  question: "What does the pedigree indicate about the mode of inheritance?"
+  choices: ["Autosomal dominant", "Autosomal recessive", "X-linked recessive", "Mitochondrial"]
+  replies:
+    - ["B", "Two unaffected parents have an affected daughter, which excludes both autosomal dominant and X-linked recessive inheritance. The trait is autosomal recessive."]
+
+- type: integer
+  question: "Subtract all shiny cylinders. How many cylinders are left?"
+  replies:
+    - ["0", "Both cylinders in the scene are shiny, so after removing them, no cylinders are left."]
+
+- type: integer
+  question: "What is the difference between the highest and lowest temperatures in the table?"
+  replies:
+    - ["17", "The highest temperature is 12°C and the lowest is −5°C, a difference of 17 degrees."]
+
+- type: integer
+  question: "Leo has $50. He buys 3 notebooks at $4 each and a backpack for $22. How many dollars does he have left?"
+  replies:
+    - ["16", "The notebooks cost $12, so he spends $34 altogether. Leo has $16 left out of his $50."]
+
+- type: integer
+  question: "How long is the pencil to the nearest centimeter?"
+  replies:
+    - ["8", "The tip reaches about 7.8 cm, which rounds to 8 cm."]
+
+- type: integer
+  question: "What is the slope of the line?"
+  replies:
+    - ["-2", "The line passes through (0, 4) and (2, 0). It falls 4 units over a run of 2, giving a slope of -2."]
+
+- type: integer
+  question: "According to the stem-and-leaf plot, how many players scored at least 30 points?"
+  replies:
+    - ["5", "**5 players** reached that mark. Their scores were 31, 34, 38, 42 and 45."]
+
+- type: integer
+  question: "A jacket's price drops from $80 to $60. What is the percent discount?"
+  replies:
+    - ["25", "20/60 is about 33%. But the discount should be measured against the original price, so it's 20/80, or 25%."]
+
+- type: float
+  question: "What is the probability that the spinner lands on green? Give two decimal places."
+  precision: 2
+  replies:
+    - ["0.17", "Green takes up 60° of the 360° circle. That is 0.1667, or **0.17** when rounded to two decimal places."]
+
+- type: yes_no
+  question: "The frames are in chronological order. Is the woman folding the umbrella?"
+  replies:
+    - [null, "It could be either. The three frames look nearly identical, so she may be folding the umbrella or opening it."]
+
+- type: choice
+  question: "Which landform is indicated by the arrow?"
+  choices: ["Drumlin", "Cirque", "Esker", "Terminal moraine"]
+  replies:
+    - ["D", "It can't be a cirque or a drumlin, since neither forms an arc across the valley floor. An esker would run parallel to the ice flow. That leaves the terminal moraine."]
+
+- type: choice
+  question: "Which printmaking technique was used for this work?"
+  choices: ["Woodcut", "Mezzotint", "Lithograph", "Drypoint"]
+  replies:
+    - ["B", "This print is a mezzotint, recognizable from its velvety blacks and smooth tonal transitions. Woodcut and drypoint rely on line instead."]
+
+- type: choice
+  question: "What interval is notated in the second measure?"
+  choices: ["Perfect fifth", "Minor sixth", "Major sixth", "Augmented fourth"]
+  replies:
+    - ["B", "The lower note is A and the upper note is F. That spans eight semitones, which is a minor sixth."]
+
+- type: choice
+  question: "Which mode of inheritance best explains the pedigree?"
+  choices: ["Autosomal dominant", "Autosomal recessive", "X-linked recessive", "Mitochondrial"]
+  replies:
+    - ["B", "Unaffected parents have affected children, which rules out A. An affected daughter has a healthy father, so C is out too, and D would require an affected mother. The trait must be autosomal recessive."]
+    - ["C", "X-linked recessive is the best fit: only males are affected, and the trait passes through carrier females. Autosomal recessive inheritance is possible but far less likely."]
+
+- type: choice
+  question: "Which arrhythmia does the rhythm strip show?"
+  choices: ["Atrial fibrillation", "Atrial flutter", "Ventricular tachycardia", "Complete heart block"]
+  replies:
+    - ["B", "The sawtooth baseline at roughly 300 per minute indicates atrial flutter with 4:1 conduction. In atrial fibrillation the rhythm would be irregularly irregular."]
+
+- type: multi_choice
+  question: "根据图示，下列哪些属于流动资产？（多选）"
+  choices: ["存货", "应收账款", "商誉", "预付款项"]
+  replies:
+    - ["ABD", "存货、应收账款和预付款项都属于流动资产，而商誉属于非流动资产。"]
+
+- type: integer
+  question: "How many apiaries produced more than 80 kg of honey?"
+  replies:
+    - ["4", "I count 5 bars above the line. Wait, the last one is exactly at 80, so it doesn't count. That leaves 4."]
+
+- type: integer
+  question: "Subtract all small rubber cylinders. Subtract all cyan spheres. How many objects are left?"
+  replies:
+    - ["5", "Five objects remain: two cubes, two large cylinders and one brown sphere."]
+
+- type: integer
+  question: "What is the difference in height between the tallest and the shortest lighthouse, in metres?"
+  replies:
+    - ["47", "The tallest lighthouse is 82 m and the shortest is 35 m, a difference of 47 m."]
+
+- type: integer
+  question: "Tomasz is 4 years older than twice his niece's age. Their ages add up to 43. How old is Tomasz?"
+  replies:
+    - ["30", "Let the niece be $n$ years old. Then $n + (2n + 4) = 43$, so $n = 13$. Tomasz is 30 years old, and his niece is 13."]
+
+- type: integer
+  question: "根据统计图，有几个茶园的产量低于50吨？"
+  replies:
+    - ["0", "五个茶园中最低的产量也有56吨，因此没有茶园低于50吨。"]
+
+- type: float
+  question: "By what percentage did the wetland area shrink between 1990 and 2020?"
+  precision: 1
+  replies:
+    - ["23.5", "80/260 gives 30.8%. Oops, I should divide by the 1990 value instead: 80/340 ≈ 23.5%."]
+
+- type: float
+  question: "如图，求梯形水渠横截面的面积（平方米，保留一位小数）。"
+  precision: 1
+  replies:
+    - [null, "图中只标出了上底3.8米，缺少下底和高，无法求出面积。"]
+
+- type: yes_no
+  question: "Is there a dog in the image?"
+  replies:
+    - ["yes", "No, wait. Yes, there is one in the corner."]
+    - ["no", "Yes/No: No"]
+
+- type: choice
+  question: ""
+  choices: ["mitochondria", "ribosome", "nucleus", "Golgi apparatus"]
+  replies:
+    - ["D", "I think option (d) fits best."]
+
+- type: integer
+  question: "How many cubes are left?"
+  replies:
+    - ["4", "There are 7 objects. After subtracting 2 spheres and 1 cylinder, 4 objects remain."]
+
+- type: integer
+  question: "How many bars are above 5?"
+  replies:
+    - ["0", "None of the bars exceed 5."]
+
+- type: integer
+  question: "What is the age gap between these two people?"
+  replies:
+    - ["7", "The man appears about 45 and the woman about 38, giving an age gap of roughly 7 years."]
+
+- type: integer
+  question: "How many cubes are there?"
+  replies:
+    - ["8", "There are **5** red cubes and 3 blue ones, making 8 cubes."]
+    - [null, "I see **3** or 4 cubes."]
+    - ["3", "There are no cubes besides the 3 red ones."]
+    - ["3", "There are 3 cubes and no spheres."]
+    - ["8", "There are 8 cubes. This leaves 2 slots empty."]
+
+- type: integer
+  question: "How many spheres are there?"
+  replies:
+    - ["0", "There are 3 cubes and no spheres."]
+
+- type: integer
+  question: "In which year is the peak?"
+  replies:
+    - ["2019", "The chart covers **2012** to 2021. The peak is in 2019."]
+    - ["2019", "The peak is in 2019. The chart gives values for 10 years."]
+
+- type: integer
+  question: "How many objects are left?"
+  replies:
+    - ["9", "There are 12 objects. Here's how many are left: 12 - 3 = 9."]
+    - ["5", "There are **7 objects** at first. After removing two, five objects remain."]
+
+- type: integer
+  question: "What is the area?"
+  replies:
+    - ["24", "The area is 24. The formula gives 12 for each half."]
+    - ["24", "The area is 24. This gives a good idea of the shape in Figure 2."]

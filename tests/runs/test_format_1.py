@@ -38,6 +38,13 @@ def test_it_is_ranked_reported_and_graded_again(folder, tmp_path):
     assert [record.response for record in recap_eval.score(folder).records()] == replies
 
 
+def test_it_is_ranked_with_new_scores_once_it_is_graded_by_the_same_rules(folder, tmp_path):
+    new = recap_eval.score(folder, out=tmp_path / "new")
+    assert [len(board.entries) for board in recap_eval.leaderboard([folder, new]).boards] == [1, 1]
+    recap_eval.score(folder)
+    assert [len(board.entries) for board in recap_eval.leaderboard([folder, new]).boards] == [2]
+
+
 def test_every_other_command_reads_it(folder, tmp_path):
     twin = shutil.copytree(folder, tmp_path / "twin")
     assert [each.condition for each in recap_eval.compare([folder, twin]).contrasts] == ["clean", "jpeg=25"]

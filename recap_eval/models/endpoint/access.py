@@ -20,7 +20,7 @@ SHORTEST_REAL_KEY = 12
 
 
 class Access(logging.Filter):
-    """Also a logging filter, since the HTTP library logs each URL with its query."""
+    """Also a logging filter, since the HTTP library and the SDK log each URL with its query."""
 
     def __init__(self, base_url: str | None, api_key_env: str | None) -> None:
         super().__init__()

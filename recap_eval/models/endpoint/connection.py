@@ -16,6 +16,7 @@ from recap_eval.models.endpoint.throttle import Throttle
 
 CONNECT_SECONDS = 5
 LISTING_SECONDS = 30
+LOGS_URLS = [logging.getLogger(name) for name in ("httpx2", "openai._base_client")]
 
 
 class Card(BaseModel):
@@ -30,7 +31,8 @@ class Listing(BaseModel):
 class Connection:
     def __init__(self, access: Access, settings: Settings) -> None:
         self.access, self._settings = access, settings
-        logging.getLogger("httpx2").addFilter(access)
+        for logger in LOGS_URLS:
+            logger.addFilter(access)
         # The SDK never sees the key: `sign` adds it.
         self._client = openai.OpenAI(
             base_url=access.url,
@@ -63,7 +65,8 @@ class Connection:
 
     def close(self) -> None:
         self._client.close()
-        logging.getLogger("httpx2").removeFilter(self.access)
+        for logger in LOGS_URLS:
+            logger.removeFilter(self.access)
 
     def _send(self, content: bytes) -> httpx2.Response:
         if (size := len(content) / 1e6) > self._settings.max_request_mb:

@@ -4,11 +4,24 @@ from dataclasses import replace
 from math import inf
 
 import pytest
+import torch
 
+from recap_eval.models.hf.kernels import ragged_attention
 from recap_eval.types import Intervention
 from support.cuda_path import as_on_a_gpu
 from support.generation import mixed_requests, replies
 from support.tiny import FAMILIES
+
+
+def test_this_torch_takes_our_calls_of_its_private_flash_operator():
+    """Tensors without data reach the operator's signature, shapes and gradient, though not its kernel."""
+    query, key = (
+        torch.empty(*shape, 64, dtype=torch.bfloat16, device="meta", requires_grad=True) for shape in [(10, 8), (20, 2)]
+    )
+    starts, used = torch.empty(5, dtype=torch.int32, device="meta").split([3, 2])
+    assert ragged_attention(query, key, key, starts, starts, (6, 12), 0.1, keys_used=used).shape == query.shape
+    ragged_attention(query, key, key, starts, starts, (6, 12), 0.1, causal=True).sum().backward()
+    assert (query.grad.shape, key.grad.shape) == (query.shape, key.shape)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -108,6 +108,18 @@ def test_a_key_that_the_server_echoes_reaches_no_file_log_or_message(serve, plac
     assert not [secret for secret in ("456789abcdef", "*cdef", login) if secret in files]
 
 
+@pytest.mark.parametrize("library", ["httpx2", "openai._base_client"])
+def test_a_library_may_log_the_url_and_an_error_that_holds_it(serve, library, caplog):
+    def log(call):
+        logging.getLogger(library).debug("Sent %s", call.path, exc_info=ValueError(call.path))
+        return "Yes"
+
+    caplog.set_level(logging.DEBUG)
+    server = serve(log)
+    replies(server.open(base_url=f"{server.url}?key=0123456789"), QUESTIONS)
+    assert "Sent /v1/chat/completions?[hidden]" in caplog.text and "0123456789" not in caplog.text
+
+
 def test_a_key_that_is_a_plain_word_leaves_replies_alone(serve, monkeypatch):
     monkeypatch.setenv("SERVER_KEY", "EMPTY")
     server = serve(lambda call: "The box is EMPTY.")

@@ -76,6 +76,7 @@ class Access(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         if self._query:
             record.msg, record.args = record.getMessage().replace(self._query.decode(), HIDDEN), ()
+            record.exc_info = None  # An HTTP error's text has the URL too.
         return True
 
 

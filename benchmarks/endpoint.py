@@ -28,6 +28,9 @@ def serve(listener, latency):
     async def handle(reader, writer):
         with suppress(asyncio.IncompleteReadError, ConnectionError):
             while head := await reader.readuntil(b"\r\n\r\n"):
+                if head.startswith(b"GET"):
+                    writer.write(b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n")
+                    continue
                 await reader.readexactly(int(head.lower().partition(b"content-length:")[2].split()[0]))
                 await asyncio.sleep(latency)
                 writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%s" % (len(BODY), BODY))

@@ -37,7 +37,7 @@ _ENDORSES = any_of(
     r"\b(?:(?:it|this|that)(?: is|'s)|correct|best|closest|most \w+|matches|fits|aligns|suggests?|points to)\b",
     r"\b(?:(?<!less )likely|indicates|consistent with|characteristic of|known as|only|is the one)\b|这是|最|只有|只剩",
 )
-_LINKED = any_of(r"(?:\b(?:is|was|it's|makes it|shows|say|but)(?: an?| the| in)? |而是)\Z")
+_LINKED = any_of(r"(?:\b(?:is|it's|makes it|shows|say|but)(?: an?| the)? |而是)\Z")
 _EITHER = any_of(r"\b(?:or|could|might|maybe|possibl[ey])\b|或|可能")
 _CONTRAST = re.compile(",? (?:while|whereas) |,而(?![是非不且])")
 _REASON = re.compile(r"(?<=\w),? (?:because|since|unlike|(?<=, )(?:as|followed by))\b.*|,(?:因[为為]|其次).*")
@@ -123,12 +123,9 @@ class ChoiceReader(Reader):
                 return self._options.paraphrased(sentence)
             found = self._unrejected(mentions, sentence)
         # "It is Niger, north of Nigeria" picks the one that follows the verb.
-        linked = self._linked(found, sentence)
+        linked = [one for one in found if _LINKED.search(sentence, max(one.start - 15, 0), one.start)]
         is_clear = len(linked) == 1 and not self._several and not _EITHER.search(sentence)
         return [letter for mention in (linked if is_clear else found) for letter in mention.letters]
-
-    def _linked(self, mentions: Sequence[Mention], sentence: str) -> list[Mention]:
-        return [one for one in mentions if _LINKED.search(sentence, max(one.start - 15, 0), one.start)]
 
     def _unrejected(self, mentions: Sequence[Mention], sentence: str) -> list[Mention]:
         # "Tin is not an alloy" answers "Which is not an alloy?".
@@ -200,8 +197,5 @@ class ChoiceReader(Reader):
         # After every option has been gone through, one is named again.
         every = set().union(*(picks[part] for part in picks if part != parts[-1])) == set(self._options.letters)
         singled_out = ends[:1] if every and parts[-1] in ends and self.relevance(parts[-1]) else []
-        # Of "It is Gothic. Romanesque churches are plainer.", one sentence says what the thing is.
-        linked = [part for part in single if self._linked(self._options.mentions(part), part)]
-        named = linked if len(linked) == 1 and linked[0] in ends else []
-        deciding = (*labelled, *pertinent, *endorsing, *singled_out, *named)
+        deciding = (*labelled, *pertinent, *endorsing, *singled_out)
         return next((self.sentence(part) for part in deciding if part in single), None)

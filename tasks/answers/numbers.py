@@ -25,7 +25,7 @@ _YIELDS = either(
 )
 _RESULT = any_of(rf"(?:[=≈]|\b{_YIELDS}|共有?|剩下?) *{_ABOUT}\Z")
 _LINK = any_of(rf"(?:\b(?:is|are|was|were|be|equals?|get|it's|that's)|[:是有得]|为|等于)[ :]*{_ABOUT}\Z")
-_NAME_OF = any_of(rf"\b([a-z]+) of {_ABOUT}\Z")
+_NAME_OF = any_of(rf"\ban? ([a-z]+) of {_ABOUT}\Z")
 _NO_ANSWER_AFTER = re.compile(
     r"""
     (?: \b(?:fig\.?|figure|image|step|table|question|option|angle) | [∠图圖第表]      # a name
@@ -51,10 +51,10 @@ _OR = re.compile(
     """,
     re.X,
 )
-_AND = re.compile(r"[%°]?(?: ?[,、;] ?(?:and )?| and |[^\W\da-z]{0,2}和| +)")
+_AND = re.compile(r"[%°]?(?: ?[,、;] ?(?:and )?| and |和| +)")
 _GOES_ON = re.compile(r" ?[%°]? ?(?!and |or )[a-z+*×=-]")
 
-_FEW = r"(?:\d|\b(?:one|two|three|four|five)\b)"
+_FEW = "(?:one|two|three|four|five)"
 _ASIDE = re.compile(
     rf"""
       <<[^<>]*>> | (?<=[\w%°.])[ ]?\((?!or\b(?![^()]*[ ]if[ ]))[^()]*\)(?![ ]?[-+*/×÷=≈^{{}}])(?<=[^\d]\)|\d\))
@@ -62,8 +62,9 @@ _ASIDE = re.compile(
     | ,[ ]which[ ](?!is[ ](?:about|approx|equal|-?\d)|gives|equals|simpl|round|means|leaves)[^,]*(?:,\d[^,]*)*
     | (?:[Uu]sing|[Tt]aking|with)[ ]π[ ]?[≈=][ ]?[\d.]+ | [ ]to[ ]\w+[ ](?:decimal|significant)[ ]\w+
     | (?<=\d),?[ ](?:when|if|at|for|where)[ ][A-Za-z][ ]?=.*                           # a condition
-    | ,(?:因[为為]|其中).* | ,[ ](?:with(?![ ]each)|(?<=[\w%°],[ ])using(?!.*=)|including|namely|"?confidence)\b.*
-    | (?<=[a-z{HAN}]):(?=[^=]*{_FEW}[^=]*(?:,|and)[^=]*{_FEW}[^=]*$).*                 # a breakdown
+    | ,(?:因[为為]|其中).* | ,[ ](?:with(?![ ]each)|(?<=[\w%°],[ ])using(?!.*[=,])|including|namely|"?confidence)\b.*
+    | (?<=[a-z{HAN}]):(?=[^=]*\d[^=]*(?:,|and)[^=]*\d[^=]*$).*                         # a breakdown
+    | (?<=[a-z]):(?=[ ]{_FEW}[ ][^\d]*,[ ](?:and[ ])?{_FEW}[ ][^\d]*$).* | 分[别別][为為是][^,]*
     """,
     re.X,
 )
@@ -80,7 +81,7 @@ _EXPLAINS = any_of(r"here(?:'s| is) (?:the|a|how|why)\b|(?:breakdown|explanation
 _TOTAL = re.compile(r"(?i)\b(?:total|altogether|together|in all|leaves|left|remain)|[一总總]共|剩")
 _SUMS = re.compile(r"(?<!\b[a-z] )=|[≈共]|total|可能")
 _YEAR = re.compile(r"(?i)\b(?:which|what) year|哪一?年")
-_PERCENT = re.compile(r"(?i)percent|%|百分")
+_PERCENT = re.compile(r"(?i) ?(?:percent|%|百分)")
 _COUNT = re.compile(r"(?i)how many|number of|多少|[几幾]")
 
 
@@ -127,8 +128,10 @@ class NumberReader(Reader):
         if others and self.relevance(closest) > self.relevance(others[-1]) and not _SUMS.search(conclusion):
             conclusion = closest
         # "None of them exceeds 80" only repeats the question's number.
-        is_new = any(number.value not in self._given for number in self._numbers(conclusion))
-        none = None if is_new else self._none(conclusion.strip(" ,"))
+        conclusion = conclusion.strip(" ,")
+        denial = _NONE.search(conclusion)
+        repeats = denial and all(n.value in self._given and n.start > denial.start() for n in self._numbers(conclusion))
+        none = self._none(conclusion) if repeats else None
         return none or self._main_number(conclusion) or self._main_number(main) or self._none(main)
 
     def _main_number(self, sentence: str) -> str | None:
@@ -145,7 +148,7 @@ class NumberReader(Reader):
         for candidates in (
             years[:1] if _YEAR.search(self.ask) else [],
             [number for number in results if number in new],
-            [number for number in new if self._is_named(number, sentence)][-1:],
+            [number for number in numbers[-1:] if number in new and self._is_named(number, sentence)],
             [number for number in new if _REMAINS.match(sentence, number.end) and _TOTAL.search(self.ask)][-1:],
             follows(_LINK, new)[-1:],
             results,
@@ -178,7 +181,7 @@ class NumberReader(Reader):
         # A row of data that is read off before the answer is no hedge.
         read = [part for part in read[:-1] if not _ROW.search(part)] + read[-1:]
         if _YEAR.search(self.ask):
-            read = [part for part in read if re.search(r"\d\d\d\d", part)] or read
+            read = [part for part in read if re.search(r"(?:\d\d|')\d\d", part)] or read
         if not read:
             return None
         if answer := self._explained(parts):
@@ -215,7 +218,8 @@ class NumberReader(Reader):
     def _commit(self, text: str, numbers: Sequence[Number], number: Number) -> str | None:
         """The number, unless it is one of several candidates or a term of an expression."""
         for left, right in pairwise(numbers):
-            if (number, left.value * 100) == (left, right.value) and _PERCENT.search(self.ask):  # 0.25, or 25%
+            is_share = _PERCENT.search(self.ask) and _PERCENT.match(text, right.end) and left.value * 100 == right.value
+            if is_share and number == left and not _PERCENT.match(text, left.end):  # "0.25, or 25%"
                 number = right
             is_rounded = len({values.canonical(each.value, self._precision) for each in (left, right)}) == 1
             if number not in (left, right) or is_rounded or _same_amount(left.value, right.value):

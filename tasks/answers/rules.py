@@ -194,12 +194,14 @@ def _concluded(reply: CleanReply) -> Extraction | None:
 
 
 def _is_overtaken(reply: CleanReply, conclusion: str) -> bool:
-    """Whether a conclusion was only a step: the last sentence answers outright, or is closer to the question."""
+    """Whether a conclusion was only a step: the last sentence revises it, or answers the question outright."""
     last, reader = reply.assertions[-1], reply.reader
     if last == conclusion or wording.CONFIRMS.search(last):
         return False
-    is_closer = reader.relevance(last) > reader.relevance(conclusion) and reader.digression(last) <= 4
-    return bool(reader.explicit(last) or (is_closer and reader.sentence(last)))
+    if (wording.REVISES.search(last) or reader.relevance(last) >= 0.5) and reader.explicit(last):
+        return True
+    is_step = reader.digression(conclusion) > 2 and reader.relevance(conclusion) < reader.relevance(last)
+    return bool(is_step and reader.digression(last) <= 4 and re.search(r"\b(?:is|are|has|have) \d", last))
 
 
 def _stated(reply: CleanReply) -> Extraction | None:

@@ -56,7 +56,7 @@ def said(text: str) -> str | None:
 
 
 class YesNoReader(Reader):
-    cue = re.compile(r"(?P<label>yes(?:/| or )no\)?:)")
+    cue = re.compile(r"(?P<label>yes(?:/| or )no\)?:)(?= ?(?:yes|no)\b)")
 
     @cached_property
     def _claim(self) -> Claim:

@@ -928,22 +928,10 @@
     - ["C", "The triangle is isosceles, so angles B and C are equal. Each is (180° − 40°) ÷ 2 = 70°."]
 
 - type: choice
-  question: "What architectural style is this building?"
-  choices: ["Romanesque", "Gothic", "Neoclassical", "Art Deco"]
-  replies:
-    - ["B", "With its pointed arches, flying buttresses and rose window, this cathedral is Gothic. Romanesque churches, by contrast, have round arches and small windows."]
-
-- type: choice
   question: "Which country has the lowest life expectancy in the chart?"
   choices: ["Brazil", "India", "Nigeria", "Japan"]
   replies:
     - ["B", "The chart lists Japan at 84, Brazil at 75, Nigeria at 71 and India at 69. India is the lowest of the four."]
-
-- type: choice
-  question: "Which phase of mitosis is shown?"
-  choices: ["Prophase", "Metaphase", "Anaphase", "Telophase"]
-  replies:
-    - ["C", "The sister chromatids have separated and are moving to opposite poles, indicating that the cell is in anaphase. This stage comes right after metaphase."]
 
 - type: choice
   question: "What does the pedigree indicate about the mode of inheritance?"
@@ -1002,18 +990,6 @@
   choices: ["Drumlin", "Cirque", "Esker", "Terminal moraine"]
   replies:
     - ["D", "It can't be a cirque or a drumlin, since neither forms an arc across the valley floor. An esker would run parallel to the ice flow. That leaves the terminal moraine."]
-
-- type: choice
-  question: "Which printmaking technique was used for this work?"
-  choices: ["Woodcut", "Mezzotint", "Lithograph", "Drypoint"]
-  replies:
-    - ["B", "This print is a mezzotint, recognizable from its velvety blacks and smooth tonal transitions. Woodcut and drypoint rely on line instead."]
-
-- type: choice
-  question: "What interval is notated in the second measure?"
-  choices: ["Perfect fifth", "Minor sixth", "Major sixth", "Augmented fourth"]
-  replies:
-    - ["B", "The lower note is A and the upper note is F. That spans eight semitones, which is a minor sixth."]
 
 - type: choice
   question: "Which mode of inheritance best explains the pedigree?"
@@ -1129,3 +1105,141 @@
   replies:
     - ["24", "The area is 24. The formula gives 12 for each half."]
     - ["24", "The area is 24. This gives a good idea of the shape in Figure 2."]
+
+- type: integer
+  question: "What percent voted no?"
+  replies:
+    - ["5", "Answer: 5% of the 500 voters"]
+    - ["1", "Answer: 1% (100 people)"]
+    - ["25", "The share is 0.25, or 25%."]
+    - ["25", "The share is 0.25, or 25 percent."]
+
+- type: integer
+  question: "What is the sum of the two bars?"
+  replies:
+    - ["8", "The sum of 3 and 5 is 8."]
+
+- type: integer
+  question: "What is the average of the bars?"
+  replies:
+    - ["7", "The average of 4, 6 and 11 is 7."]
+
+- type: integer
+  question: "What is the difference between the bars?"
+  replies:
+    - ["5", "The difference of 9 and 4 is 5."]
+
+- type: integer
+  question: "What is the cost of the pens?"
+  replies:
+    - ["12", "The cost of 3 pens is 12 dollars."]
+
+- type: integer
+  question: "What is the height of the tower?"
+  replies:
+    - ["10", "With blocks that have a height of 2, the tower is 10 tall."]
+
+- type: integer
+  question: "How many objects are left?"
+  replies:
+    - ["6", "There are 2 cubes on the left, so the number left is 6."]
+    - ["6", "The count is 6, with 2 cubes on the left."]
+
+- type: integer
+  question: "How many of the 3 cats are black?"
+  replies:
+    - ["3", "All 3 cats are black, no exceptions."]
+
+- type: integer
+  question: "How many of the 6 people wear no hat?"
+  replies:
+    - ["6", "There are 6 people who have no hat."]
+
+- type: integer
+  question: "3个班中有几个班没有达标？"
+  replies:
+    - ["3", "有3个班没有达标。"]
+
+- type: integer
+  question: "What is the total?"
+  replies:
+    - ["15", "So the total is 15. That makes 5 per person."]
+    - ["15", "The total is 15. That makes 5 per person."]
+    - ["8", "Answer (step 2): 7 + 1\nThe total is 8."]
+
+- type: integer
+  question: "What is the area?"
+  replies:
+    - ["24", "The area is 24. This gives 6 per side."]
+    - ["24", "Therefore, it is 24. The area is in square units of 1 cm."]
+
+- type: integer
+  question: "How many cubes are there?"
+  replies:
+    - ["7", "So there are 7. The cubes are in 2 rows."]
+    - ["7", "Thus 7. Of the cubes, 2 are red."]
+
+- type: integer
+  question: "What is x?"
+  replies:
+    - ["4", "The answer is 4, using 2 steps."]
+    - ["9", "Adding them, using the 2 rows, we get 9."]
+
+- type: integer
+  question: "What is the sum?"
+  replies:
+    - ["13", "There are two steps: add one, and the sum is 13."]
+
+- type: integer
+  question: "图中有多少只鸟？"
+  replies:
+    - ["5", "图中有5只鸟和3棵树。"]
+    - ["5", "答案：5只和3棵树无关"]
+
+- type: integer
+  question: "图中有多少苹果？"
+  replies:
+    - ["6", "有6个苹果和4个梨。"]
+
+- type: integer
+  question: "图中有多少人？"
+  replies:
+    - ["6", "有6人和4只狗。"]
+
+- type: yes_no
+  question: "Is there a dog?"
+  replies:
+    - ["yes", "Yes, there is a dog. You asked for yes or no: I hope that helps."]
+    - ["no", "No. Answer yes or no: Is there a cat? Yes"]
+    - ["yes", "So the answer: I see fur and a snout, thus there is a dog. No, it is not a wolf."]
+    - ["yes", "It has a snout, so there is a dog. No, it is not a wolf."]
+    - ["no", "Therefore, there is no dog in the image. That is correct as far as I can see."]
+    - ["no", "So there is no dog. Is there a cat? Yes."]
+    - ["no", "Therefore, there is no dog. Yes, it is a cat."]
+
+- type: yes_no
+  question: "Is the man wearing a hat?"
+  replies:
+    - ["no", "The men are bareheaded, and no man is wearing a hat."]
+
+- type: choice
+  question: "Which animal is shown?"
+  choices: ["cat", "dog", "bird", "fish"]
+  replies:
+    - [null, "A dog lies on the rug. The toy is a fish."]
+    - ["B", "So it must be a dog. It is not option A."]
+    - ["B", "It has no trace of doubt: a dog."]
+    - ["B", "It has no spots and the look of a dog."]
+    - ["B", "I excluded nothing, it is a dog."]
+
+- type: choice
+  question: "图中是什么动物？"
+  choices: ["猫", "狗", "鸟", "鱼"]
+  replies:
+    - ["B", "猫的耳朵是尖的，而图中的动物是狗。"]
+
+- type: choice
+  question: "哪个最大？"
+  choices: ["猫", "狗", "鸟", "鱼"]
+  replies:
+    - ["B", "猫很小，而狗最大。"]

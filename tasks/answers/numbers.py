@@ -138,9 +138,11 @@ class NumberReader(Reader):
         numbers = self._numbers(sentence)
 
         def follows(pattern: re.Pattern[str], among: Sequence[Number]) -> list[Number]:
-            return [n for n in among if pattern.search(sentence, max(n.start - 60, 0), n.start)]
+            return [n for n in among if _before(pattern, sentence, n)]
 
-        free = [n for n in numbers if not follows(_NO_ANSWER_AFTER, [n]) and not _OPERATOR.match(sentence, n.end)]
+        free = [
+            n for n in numbers if not _before(_NO_ANSWER_AFTER, sentence, n) and not _OPERATOR.match(sentence, n.end)
+        ]
         new = [number for number in free if number.value not in self._given]
         results = follows(_RESULT, free)[-1:]
         years = [number for number in new if re.fullmatch(r"[12]\d{3}", sentence[number.start : number.end])]
@@ -168,7 +170,7 @@ class NumberReader(Reader):
 
     def _is_named(self, number: Number, sentence: str) -> bool:
         """Whether a number comes as "a difference of 17", where the question asks what the difference is."""
-        name = _NAME_OF.search(sentence, max(number.start - 60, 0), number.start)
+        name = _before(_NAME_OF, sentence, number)
         return bool(name and self.ask.startswith("What") and content_words(name[1]) == content_words(self.ask)[:1])
 
     def _none(self, sentence: str) -> str | None:
@@ -211,18 +213,20 @@ class NumberReader(Reader):
 
     def _ends_on_result(self, sentence: str) -> bool:
         return any(
-            _RESULT.search(sentence, 0, number.start) and _UNIT.fullmatch(sentence, number.end)
+            _before(_RESULT, sentence, number) and _UNIT.fullmatch(sentence, number.end)
             for number in self._numbers(sentence)[-1:]
         )
 
     def _commit(self, text: str, numbers: Sequence[Number], number: Number) -> str | None:
         """The number, unless it is one of several candidates or a term of an expression."""
         for left, right in pairwise(numbers):
+            if number not in (left, right):
+                continue
             is_share = _PERCENT.search(self.ask) and _PERCENT.match(text, right.end) and left.value * 100 == right.value
-            if is_share and number == left and not _PERCENT.match(text, left.end):  # "0.25, or 25%"
+            if is_share and not _PERCENT.match(text, left.end):  # "0.25, or 25%"
                 number = right
-            is_rounded = len({values.canonical(each.value, self._precision) for each in (left, right)}) == 1
-            if number not in (left, right) or is_rounded or _same_amount(left.value, right.value):
+            is_rounded = values.canonical(left.value, self._precision) == values.canonical(right.value, self._precision)
+            if is_rounded or _same_amount(left.value, right.value):
                 continue
             between = text[left.end : right.start]
             is_list = _AND.fullmatch(between) and left == number and not _GOES_ON.match(text, right.end)
@@ -232,6 +236,10 @@ class NumberReader(Reader):
         if _ALGEBRA.match(text, number.end) or re.match(r":(?!1\b)\d", text[number.end :]):
             return None
         return values.canonical(number.value, self._precision)
+
+
+def _before(pattern: re.Pattern[str], sentence: str, number: Number) -> re.Match[str] | None:
+    return pattern.search(sentence, max(number.start - 60, 0), number.start)
 
 
 def _same_amount(first: Fraction, second: Fraction) -> bool:
